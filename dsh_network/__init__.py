@@ -1,0 +1,1 @@
+"""Web search, fetch-to-Markdown, HTTP and downloads for LLM agents."""

@@ -1,0 +1,1 @@
+"""One web service for a whole Ray cluster."""

@@ -1,0 +1,1 @@
+"""Hosts: the client, the agent tools, stored settings and the surfaces built on them."""

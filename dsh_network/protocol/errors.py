@@ -1,0 +1,93 @@
+"""The one error type, and the stable words that name its causes."""
+
+from typing import Literal
+
+ErrorCode = Literal[
+    # The call itself
+    "usage",
+    "bad_url",
+    "bad_input",
+    "unknown_cache_id",
+    "no_workspace",
+    # Guards
+    "blocked_address",
+    "blocked_host",
+    "blocked_redirect",
+    "blocked_robots",
+    # The way to the origin, and its answer
+    "dns",
+    "connect",
+    "tls",
+    "proxy",
+    "bad_redirect",
+    "bad_response",
+    "http_status",
+    "rate_limited",
+    "timeout",
+    # The body
+    "too_large",
+    "unsupported_type",
+    "unreadable",
+    "executable",
+    "empty",
+    "disk",
+    # Search
+    "unknown_engine",
+    "no_results",
+    "engine_blocked",
+    "engine_key",
+    "engine_layout",
+    "engine_failed",
+    "proof_refused",
+    # This program
+    "overloaded",
+    "worker_lost",
+    "outcome_unknown",
+    "internal",
+]
+
+# Causes that may be gone when the same call is made again.
+RETRYABLE: frozenset[ErrorCode] = frozenset(
+    {
+        "dns",
+        "connect",
+        "proxy",
+        "bad_response",
+        "rate_limited",
+        "timeout",
+        "engine_blocked",
+        "overloaded",
+        "worker_lost",
+    }
+)
+
+
+class NetworkError(Exception):
+    """A failure that the caller is told about. The message names the cause and, where there is one, the remedy."""
+
+    def __init__(
+        self, code: ErrorCode, message: str, retryable: bool | None = None, retry_after_ms: int | None = None
+    ) -> None:
+        super().__init__(code, message, retryable, retry_after_ms)
+        self.code = code
+        self.message = message
+        self.retryable = code in RETRYABLE if retryable is None else retryable
+        self.retry_after_ms = retry_after_ms
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def as_network_error(error: BaseException) -> NetworkError:
+    """What to tell a caller about any exception. An unforeseen one gives its place, as its text may hold a secret."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, NetworkError):
+        return error
+    if isinstance(error, MemoryError):
+        return NetworkError("too_large", "the input needs more memory than a worker may use")
+    trace, place = error.__traceback__, "an unknown place"
+    while trace:
+        place = f"{trace.tb_frame.f_globals.get('__name__')}:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return NetworkError("internal", f"a fault in dsh-network: {type(error).__name__} in {place}")

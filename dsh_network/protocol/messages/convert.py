@@ -1,0 +1,73 @@
+"""What a convert worker is asked, and what it answers. Lengths and offsets count UTF-16 units."""
+
+from typing import Any, Literal
+
+from dsh_network.protocol.framing import message
+from dsh_network.protocol.messages.blob import Blob
+from dsh_network.protocol.messages.fetch import BodyKind
+
+Format = Literal["markdown", "page", "raw"]
+
+
+@message
+class Convert:
+    """Answered by Converted."""
+
+    body: Blob
+    kind: BodyKind
+    content_type: str
+    url: str
+    format: Format | Literal["body"]  # "body" is the http verb: decoded or described, never converted
+    max_chars: int
+    spool: str | None  # where to write a long text; None asks for the whole text in `content`
+    schema: str | None = None  # a JSON Schema to check a "body" against
+
+
+@message
+class Converted:
+    """`content` and `links` are already JSON, so that the supervisor copies them and never walks them."""
+
+    title: str
+    content: bytes  # the whole text, or its preview when `text` is set
+    shown: int  # the length of `content`
+    total: int  # the length of the whole text
+    text: Blob | None  # the whole text as UTF-16-LE, when it is longer than its preview
+    links: bytes
+    warnings: tuple[str, ...]
+    uncertainty: tuple[str, ...]
+    cacheable: bool  # False for a bot wall or a JavaScript shell
+    schema_errors: tuple[str, ...] | None = None  # None when no schema was given
+
+
+@message
+class Outline:
+    """Answered by an Excerpt whose items are {level, title, offset}."""
+
+    text: Blob  # UTF-16-LE
+    offset: int  # list the headings from here on
+    limit: int
+
+
+@message
+class Find:
+    """Answered by an Excerpt whose items are {heading, offset, text}."""
+
+    text: Blob  # UTF-16-LE
+    words: str
+    limit: int
+
+
+@message
+class Excerpt:
+    content: str  # the items as text for a model, within the limit
+    items: tuple[dict[str, Any], ...]
+    warnings: tuple[str, ...]
+
+
+@message
+class ReadRobots:
+    """Answered by a bool: may this agent fetch this URL?"""
+
+    robots: Blob
+    url: str
+    user_agent: str

@@ -1,0 +1,61 @@
+"""Parsers for the values of flags and settings. Each raises ValueError, saying what it wanted."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+# The largest whole number that JSON carries exactly.
+MAX_INT = 2**53 - 1
+
+
+def between(low: int, high: int = MAX_INT) -> Callable[[str], int]:
+    wanted = f"a whole number, {low} or more" if high == MAX_INT else f"a whole number from {low} to {high}"
+
+    def parse(text: str) -> int:
+        digits = text.strip()
+        if not (digits.isascii() and digits.isdigit() and low <= (number := min(int(digits), MAX_INT)) <= high):
+            raise ValueError(f"expected {wanted}")
+        return number
+
+    return parse
+
+
+count = between(0)
+positive = between(1)
+
+
+def word(text: str) -> str:
+    return text.strip().lower()
+
+
+def word_list(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(word, text.split(","))))
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if word(text) not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}")
+        return word(text)
+
+    return parse
+
+
+def switch(text: str) -> bool:
+    on, off = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+    return one_of(*on, *off)(text) in on
+
+
+def json_value(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise ValueError(f"expected JSON ({error})") from None
+
+
+def json_object(text: str) -> dict[str, Any]:
+    value = json_value(text)
+    if not isinstance(value, dict):
+        raise ValueError("expected a JSON object")
+    return value

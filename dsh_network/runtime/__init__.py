@@ -1,0 +1,1 @@
+"""What every process stands on: the OS, pipes and the run directory."""

@@ -1,0 +1,91 @@
+"""The private directory of a running process, and the record by which its user finds its port."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.runtime import system
+
+# Its owner holds this file's lock for life, which tells a live owner from a dead one even when a pid is reused.
+_LOCK = "lock"
+_RECORD = "record.json"
+# The lock is taken under this name first, so that no neighbour finds it free and clears the directory.
+_NEW_LOCK = "lock.new"
+
+
+class Record(NamedTuple):
+    role: str  # "supervisor", or the name of a host that listens
+    pid: int
+    port: int
+    token: str
+
+
+class RunDirectory:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._numbers = itertools.count()
+
+    def new_path(self) -> str:
+        return f"{self.path}{os.sep}{next(self._numbers)}"
+
+    def announce(self, role: str, port: int, token: str) -> None:
+        """Publish a port: the user's clients may attach to it, and no fetch may reach it."""
+        draft = self.new_path()
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(orjson.dumps(Record(role, os.getpid(), port, token)._asdict()))
+        os.replace(draft, os.path.join(self.path, _RECORD))
+
+
+@contextlib.contextmanager
+def open_run_directory() -> Iterator[RunDirectory]:
+    """Make a run directory for the length of the block, and clear those of dead owners."""
+    os.makedirs(root := _root(), mode=0o700, exist_ok=True)
+    if not system.is_private_directory(root):
+        raise NetworkError("disk", f"{root} is not private to this user; remove it, or set TMPDIR to another folder")
+    for path in _directories():
+        if not _is_alive(path):
+            shutil.rmtree(path, ignore_errors=True)
+    path = tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=root)
+    try:
+        with open(os.path.join(path, _NEW_LOCK), "wb") as lock:
+            system.lock(lock.fileno())
+            os.link(lock.name, os.path.join(path, _LOCK))
+            yield RunDirectory(path)
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def live_records() -> list[Record]:
+    """The ports that this user's processes have announced, newest first."""
+    found = []
+    for path in _directories():
+        with contextlib.suppress(OSError), open(os.path.join(path, _RECORD), "rb") as file:
+            if _is_alive(path):
+                found.append((os.fstat(file.fileno()).st_mtime, Record(**orjson.loads(file.read()))))
+    return [record for _, record in sorted(found, reverse=True)]
+
+
+def _root() -> str:
+    return os.path.join(tempfile.gettempdir(), f"dsh-network-run-{system.user_tag()}")
+
+
+def _directories() -> list[str]:
+    with contextlib.suppress(FileNotFoundError):
+        if system.is_private_directory(root := _root()):
+            return [os.path.join(root, name) for name in os.listdir(root)]
+    return []
+
+
+def _is_alive(path: str) -> bool:
+    try:
+        with open(os.path.join(path, _LOCK), "rb") as lock:
+            return not system.lock(lock.fileno())
+    except OSError:
+        return True  # being born, or already being cleared

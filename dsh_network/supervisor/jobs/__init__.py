@@ -1,0 +1,1 @@
+"""One job function for each verb."""

@@ -1,0 +1,1 @@
+"""The worker processes. The supervisor starts them by module name."""

@@ -1,0 +1,1 @@
+"""The worker that holds connections: fetch, http and download."""

@@ -1,0 +1,1 @@
+"""The worker that solves Mojeek's Altcha proof of work."""

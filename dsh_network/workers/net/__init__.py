@@ -1,0 +1,1 @@
+"""The one guarded transport, used by fetch and search."""

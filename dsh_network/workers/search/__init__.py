@@ -1,0 +1,1 @@
+"""The worker that asks search engines."""
