@@ -1,0 +1,78 @@
+"""A body becomes a text, cut to size and packed for the supervisor."""
+
+import orjson
+
+from dsh_network.protocol import paging
+from dsh_network.protocol.messages.blob import Blob
+from dsh_network.protocol.messages.convert import Convert, Converted
+from dsh_network.runtime import blobs
+from dsh_network.workers import decoding
+from dsh_network.workers.convert.readers import render
+from dsh_network.workers.convert.rendered import Rendered
+
+# A longer text goes to the cache as a file, which spares the supervisor's loop and memory.
+INLINE_TEXT_BYTES = 1_000_000
+
+
+def convert(job: Convert) -> Converted:
+    body = blobs.read(job.body)
+    if job.format != "body":
+        return _pack(render(body, job, job.format), job)
+
+    is_text = job.kind == "text" or not body
+    reply = Rendered(decoding.decode(body, job.content_type) if is_text else _describe(body, job.content_type))
+    if job.schema is None:
+        return _pack(reply, job)
+
+    from dsh_network.workers.convert import schema
+
+    findings = schema.check(reply.text if is_text else None, job.schema)
+    if findings:
+        reply.warnings.append(f"The JSON Schema check failed: {'; '.join(findings)}")
+    return _pack(reply, job, findings)
+
+
+def _describe(body: bytes, content_type: str) -> str:
+    media_type = content_type.partition(";")[0].strip() or "unknown type"
+    return f"[binary body: {media_type}, {len(body)} bytes; save it with web_download (dsh-network download)]"
+
+
+def _pack(page: Rendered, job: Convert, schema_errors: tuple[str, ...] | None = None) -> Converted:
+    content = page.text
+    whole: Blob | None = None
+    shown = total = paging.length(content)
+    if total > job.max_chars:
+        content, _, shown, _, _ = paging.cut(paging.to_units(content[: job.max_chars + 1]), 0, job.max_chars)
+        page.warnings.append(f"Text truncated at {shown} characters; DSH_NETWORK_MAX_BODY_CHARS sets this limit")
+        total = shown
+    if total > paging.PREVIEW_UNITS and job.spool is not None:
+        units = paging.to_units(content)
+        end = paging.PREVIEW_UNITS if page.preview_end is None else paging.length(content[: page.preview_end])
+        content, _, shown, _, _ = paging.cut(units, 0, min(end, paging.PREVIEW_UNITS))
+        whole = units if len(units) <= INLINE_TEXT_BYTES else blobs.write(job.spool, units)
+    return Converted(
+        _whole_characters(page.title),
+        _json(content),
+        shown,
+        total,
+        whole,
+        _json(page.links),
+        tuple(map(_whole_characters, page.warnings)),
+        tuple(map(_whole_characters, page.uncertainty)),
+        page.cacheable,
+        schema_errors,
+    )
+
+
+def _json(value: object) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:  # a lone surrogate
+        import json
+
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _whole_characters(text: str) -> str:
+    """JSON cannot carry a lone surrogate."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

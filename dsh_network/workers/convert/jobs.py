@@ -1,0 +1,32 @@
+"""The answer to each message. What few jobs need is imported by the first of them."""
+
+from dsh_network.protocol import paging
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.blob import Blob
+from dsh_network.protocol.messages.convert import Convert, Find, Outline, ReadRobots
+from dsh_network.runtime import blobs
+from dsh_network.workers.convert.conversion import convert
+
+
+def answer(job: Convert | Outline | Find | ReadRobots) -> object:
+    if isinstance(job, Convert):
+        return convert(job)
+    if isinstance(job, Outline):
+        from dsh_network.workers.convert.excerpts.outline import outline
+
+        return outline(_text(job.text), job.offset, job.limit)
+    if isinstance(job, Find):
+        from dsh_network.workers.convert.excerpts.find import find
+
+        return find(_text(job.text), job.words, job.limit)
+
+    from dsh_network.workers.convert.robots import allows
+
+    return allows(blobs.read(job.robots), job.url, job.user_agent)
+
+
+def _text(units: Blob) -> str:
+    try:
+        return blobs.read(units).decode(paging.CODEC)
+    except FileNotFoundError:
+        raise NetworkError("unknown_cache_id", "unknown cacheId: it has just expired; fetch the URL again") from None
