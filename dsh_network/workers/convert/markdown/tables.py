@@ -30,7 +30,7 @@ def table(rows: Iterable[Sequence[str | Cell]], header: bool = True) -> str:
     if not header:
         grid.insert(0, [])
     grid.insert(1, ["---"] * width)
-    lines = []
+    lines: list[str] = []
     for row in grid:
         missing = width - len(row)
         if missing and (missing <= fillers or not lines):

@@ -1,0 +1,53 @@
+"""Telling a table of data from one that lays out a page, and reading its spans."""
+
+from selectolax.lexbor import LexborNode
+
+from dsh_network.workers.convert.html.walk import CELL, HEADING, PRE, ROW, TABLE, Frame
+
+# A cell with more paragraphs or text than this is a column of the page.
+MAX_CELL_BLOCKS = 6
+MAX_CELL_CHARS = 1000
+# Under a row of headers, cells may be this many times larger.
+HEADED_ALLOWANCE = 5
+# HTML's own limit, which is also what rowspan="0" stands for.
+MAX_ROWSPAN = 65_534
+
+
+def data_rows(table: Frame, texts: list[str]) -> list[Frame]:
+    """The table's rows, or none if it is no grid of data."""
+    _, node, start, end, inner = table
+    rows = [frame for frame in inner if frame[0] == ROW]
+    cells = [cell for row in rows for cell in row[4]]
+    if not cells or any(cell[0] != CELL for cell in cells) or node.attributes.get("role") in ("presentation", "none"):
+        return []
+    headed = any(cell[1].tag == "th" for cell in rows[0][4] + cells[:1])
+    if not headed and (max(len(row[4]) for row in rows) < 2 or sum(cell[3] > cell[2] for cell in cells) < 2):
+        return []
+    allowance = HEADED_ALLOWANCE if headed else 1
+    for _, _, start, end, inner in cells:
+        if end - start > 1 and (
+            end - start > MAX_CELL_BLOCKS * allowance or sum(map(len, texts[start:end])) > MAX_CELL_CHARS * allowance
+        ):
+            return []
+        if inner and not headed and any(_needs_room(frame, len(rows)) for frame in inner):
+            return []
+    if len(rows) == 1 and not headed and any(end - start > 1 for _, _, start, end, _ in cells):
+        return []
+    return rows
+
+
+def spans(cell: LexborNode) -> tuple[int, int]:
+    attributes = cell.attributes
+    if not attributes:
+        return 1, 1
+    return number(attributes.get("colspan"), 1) or 1, number(attributes.get("rowspan"), 1) or MAX_ROWSPAN
+
+
+def number(value: str | None, default: int) -> int:
+    digits = (value or "").strip()[:9]
+    return int(digits) if digits.isdecimal() else default
+
+
+def _needs_room(frame: Frame, rows: int) -> bool:
+    role, node = frame[:2]
+    return role in (PRE, TABLE) or (role == HEADING and (rows < 4 or node.tag == "h1"))
