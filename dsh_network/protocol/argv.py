@@ -10,12 +10,15 @@ from dsh_network.protocol import values
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.convert import Format
 from dsh_network.protocol.messages.fetch import Headers
+from dsh_network.protocol.settings import CallSettings
 
 VERBS = ("search", "fetch", "http", "download", "sitemap", "doctor", "mojeek-login", "server")
 _VERB_WORDS = {verb: verb for verb in VERBS} | {"web_download": "download", "web_sitemap": "sitemap"}
 _TAKES_QUERY = ("search", "sitemap")
 _TAKES_URL = ("fetch", "http", "download")
 _GUARDED = ("search", *_TAKES_URL)
+
+SEARCH_TIMEOUT_MS = 15_000
 
 _HTTP_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
@@ -188,6 +191,15 @@ def to_argv(call: Call) -> list[str]:
             if flag.metavar:
                 argv.append(orjson.dumps(dict(value)).decode() if flag.field == "headers" else str(value))
     return [*argv, call.verb] if call.verb else argv
+
+
+def timeout_ms(call: Call, settings: CallSettings) -> int:
+    """The deadline of the whole call: its flag, else its verb's setting."""
+    if call.timeout_ms:
+        return call.timeout_ms
+    if call.verb == "search":
+        return max(SEARCH_TIMEOUT_MS, settings.search_timeout_ms)
+    return settings.http_timeout_ms if call.verb == "http" else settings.fetch_timeout_ms
 
 
 def _value(flag: Flag, name: str, text: str | None) -> object:

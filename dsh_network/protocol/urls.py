@@ -55,6 +55,14 @@ def parse_url(text: str) -> Url:
     return Url(scheme, authority, host.strip("[]"), port, "/" + path, userinfo)
 
 
+def host_of(text: str | None) -> str:
+    """All of a URL that a log may show. Empty if it is no URL."""
+    try:
+        return parse_url(text).host if text else ""
+    except NetworkError:
+        return ""
+
+
 def matching_pattern(host: str, patterns: Iterable[str]) -> str | None:
     """The most exact of `name`, `*.suffix` (any depth, not the bare suffix) and `*` that covers a parsed host."""
     host = host.rstrip(".")

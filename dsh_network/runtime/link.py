@@ -96,6 +96,12 @@ class Link:
             ticket.abandoned_at = time.monotonic()
             self._post(framing.encode(framing.CANCEL, ticket.id))
 
+    def withdraw(self, ticket: Ticket, error: Exception) -> None:
+        """Give up a question on its asker's behalf, who gets `error`."""
+        self.abandon(ticket)
+        ticket.answer = error
+        ticket.done.set()
+
     def _settle(self, job_id: int, answer: object) -> None:
         ticket = self.pending.pop(job_id)
         if ticket.abandoned_at is None:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import orjson
 
 from dsh_network.protocol.errors import NetworkError
-from dsh_network.runtime import system
+from dsh_network.runtime import blobs, system
 
 # Its owner holds this file's lock for life, which tells a live owner from a dead one even when a pid is reused.
 _LOCK = "lock"
 _RECORD = "record.json"
+_OUTSIDE = ".outside"
 # The lock is taken under this name first, so that no neighbour finds it free and clears the directory.
 _NEW_LOCK = "lock.new"
 
@@ -35,6 +36,15 @@ class RunDirectory:
     def new_path(self) -> str:
         return f"{self.path}{os.sep}{next(self._numbers)}"
 
+    @contextlib.contextmanager
+    def answering_for(self, outside: str) -> Iterator[None]:
+        """Have a half-written file elsewhere cleared with this directory, should the process be killed."""
+        note = blobs.write(self.new_path() + _OUTSIDE, os.fsencode(outside))
+        try:
+            yield
+        finally:
+            blobs.discard(note)
+
     def announce(self, role: str, port: int, token: str) -> None:
         """Publish a port: the user's clients may attach to it, and no fetch may reach it."""
         draft = self.new_path()
@@ -51,7 +61,7 @@ def open_run_directory() -> Iterator[RunDirectory]:
         raise NetworkError("disk", f"{root} is not private to this user; remove it, or set TMPDIR to another folder")
     for path in _directories():
         if not _is_alive(path):
-            shutil.rmtree(path, ignore_errors=True)
+            _clear(path)
     path = tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=root)
     try:
         with open(os.path.join(path, _NEW_LOCK), "wb") as lock:
@@ -70,6 +80,14 @@ def live_records() -> list[Record]:
             if _is_alive(path):
                 found.append((os.fstat(file.fileno()).st_mtime, Record(**orjson.loads(file.read()))))
     return [record for _, record in sorted(found, reverse=True)]
+
+
+def _clear(path: str) -> None:
+    with contextlib.suppress(OSError):  # a neighbour is clearing it too
+        for name in os.listdir(path):
+            if name.endswith(_OUTSIDE):
+                blobs.discard(os.fsdecode(blobs.read(os.path.join(path, name))))
+    shutil.rmtree(path, ignore_errors=True)
 
 
 def _root() -> str:

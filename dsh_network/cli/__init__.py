@@ -1,0 +1,67 @@
+"""The command line. Each path imports only what it needs, as start-up is most of a short run."""
+
+import importlib
+import io
+import os
+import sys
+
+from dsh_network.cli import output
+from dsh_network.protocol import argv, envelope, settings
+from dsh_network.protocol.errors import NetworkError, as_network_error
+from dsh_network.protocol.help import COMMANDS, help_text
+
+USAGE_STATUS = 2
+INTERRUPTED_STATUS = 130
+BROKEN_PIPE_STATUS = 141
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = sys.argv[1:]
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except (Exception, BaseExceptionGroup, KeyboardInterrupt) as error:
+        return _report(error, arguments)
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    for place, argument in enumerate(arguments, 1):
+        if argument.encode(errors="replace").decode() != argument:
+            raise NetworkError("usage", f"argument {place} is not UTF-8 text")
+    if arguments and arguments[0] in COMMANDS:
+        status: int = importlib.import_module(f"{__name__}.{arguments[0].replace('-', '_')}").main(arguments[1:])
+        return status
+    call = argv.parse(arguments)
+    if call.help or call.version:
+        print(help_text(call))
+        return 0
+    if call.verb == "server":
+        import trio
+
+        from dsh_network.supervisor.server import serve
+
+        trio.run(serve, settings.server_settings(os.environ), call.port or 0)
+        return 0
+    from dsh_network.cli.job import run_job
+
+    return output.show(call, run_job(call))
+
+
+def _report(error: BaseException, arguments: list[str]) -> int:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, KeyboardInterrupt):
+        return INTERRUPTED_STATUS
+    if isinstance(error, BrokenPipeError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return BROKEN_PIPE_STATUS
+    problem = as_network_error(error)
+    output.complain(problem.message)
+    is_job = not (arguments and arguments[0] in COMMANDS)
+    if is_job and ("--json" in arguments or not (sys.stdout.isatty() or "--text" in arguments)):
+        output.write_line(envelope.envelope(envelope.crash(problem), 0))
+    return USAGE_STATUS if problem.code in ("usage", "internal") else 1

@@ -1,0 +1,90 @@
+"""Runs a call: admission, the one deadline, the verb's job function, and the record of it."""
+
+import functools
+import importlib
+import itertools
+import time
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from dsh_network.protocol import argv, envelope
+from dsh_network.protocol.argv import Call
+from dsh_network.protocol.envelope import Entry
+from dsh_network.protocol.errors import NetworkError, as_network_error
+from dsh_network.protocol.settings import CallSettings
+from dsh_network.protocol.urls import host_of
+from dsh_network.supervisor.job import Job
+from dsh_network.supervisor.metrics import PastCall
+from dsh_network.supervisor.services import Services, overloaded
+
+# verb: the module in `jobs` whose `run` does it, and the kind of its entries
+VERBS = {
+    "fetch": ("fetch", "fetch"),
+    "http": ("http", "http"),
+    "download": ("download", "download"),
+    "search": ("search", "search"),
+    "mojeek-login": ("mojeek_login", "mojeek-login"),
+    "sitemap": ("sitemap", "sitemap"),
+    "doctor": ("doctor", "search"),
+}
+
+_call_ids = itertools.count(1)
+
+
+async def dispatch(services: Services, call: Call, settings: CallSettings) -> tuple[Entry, int]:
+    """The call's entry, whatever happens, and the milliseconds that it took."""
+    module, kind = VERBS[call.verb]
+    timeout_ms = argv.timeout_ms(call, settings)
+    began = time.monotonic()
+    entry = None
+    services.calls_in_flight += 1
+    try:
+        _admit(services, call)
+        deadline = trio.current_time() + timeout_ms / 1000
+        with trio.CancelScope(deadline=deadline):
+            entry = await _job_function(module)(Job(call, settings, services, deadline))
+        if entry is None:
+            raise _timed_out(call, timeout_ms)
+    except Exception as error:
+        extra = {"dest": call.dest} if call.verb == "download" else {}
+        entry = envelope.failure(kind, as_network_error(error), **extra)
+    finally:
+        services.calls_in_flight -= 1
+        seconds = time.monotonic() - began
+        _record(services, call, entry, seconds)
+    return entry, round(seconds * 1000)
+
+
+@functools.cache
+def _job_function(module: str) -> Callable[[Job], Awaitable[Entry]]:
+    function: Callable[[Job], Awaitable[Entry]] = importlib.import_module(f"{__package__}.jobs.{module}").run
+    return function
+
+
+def _admit(services: Services, call: Call) -> None:
+    limits = services.settings
+    if services.is_draining:
+        raise overloaded("the server is shutting down")
+    if call.cache_id is not None and call.find is None and not call.outline:
+        return  # a slice costs no more than its refusal would
+    if services.calls_in_flight > limits.max_jobs:
+        raise overloaded(f"{limits.max_jobs} calls are in flight")
+    if services.bytes_in_flight > limits.max_bytes_in_flight:
+        raise overloaded(f"over {limits.max_bytes_in_flight} bytes are in flight")
+
+
+def _timed_out(call: Call, timeout_ms: int) -> NetworkError:
+    remedy = "allow more with -t" if call.is_repeatable else "the outcome is unknown: the request may have taken effect"
+    return NetworkError("timeout", f"timeout: the call timed out after {timeout_ms} ms; {remedy}", call.is_repeatable)
+
+
+def _record(services: Services, call: Call, entry: Entry | None, seconds: float) -> None:
+    outcome = entry.outcome if entry else "cancelled"
+    past = PastCall(next(_call_ids), time.time(), call.verb, call.url, outcome, seconds)
+    services.metrics.add_call(past)
+    if outcome != "ok" or services.settings.log == "all":
+        # Other messages may quote a URL; that of a fault of ours holds only its place in the code.
+        fault = {"error": entry.fields()["summary"]} if entry and outcome == "internal" else {}
+        facts = {"verb": call.verb, "host": host_of(call.url), "outcome": outcome, "elapsedMs": round(seconds * 1000)}
+        services.log.write("call", id=past.id, **facts, **fault)

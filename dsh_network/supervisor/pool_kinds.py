@@ -1,0 +1,85 @@
+"""The two ways to share jobs out: to workers that wait on many at once, and to those that compute one at a time."""
+
+import time
+
+from dsh_network.runtime.link import Ticket
+from dsh_network.supervisor.pool import Order, Pool
+from dsh_network.supervisor.worker import Worker
+
+# A worker with this many jobs passes a new one to its neighbour.
+BUSY_JOBS = 64
+# Cancelling takes a healthy worker one turn of its loop.
+CANCEL_SECONDS = 5
+
+# Small jobs wait in a worker's pipe, so that it never idles between two of them.
+QUEUED_JOBS = 8
+QUEUED_BYTES = 600_000
+# A longer job holds up no other, and is killed if nobody waits for it. A shorter one costs less than a restart.
+SLOW_SECONDS = 0.25
+# How fast the estimate of a job's cost follows the jobs. One slow job counts as SLOW_SECONDS.
+SMOOTHING = 0.02
+
+
+class Recalled(Exception):
+    """The job lay behind a slow one. Ask again, with a new file for any that it names."""
+
+
+class ManyAtOncePool(Pool):
+    def choose(self, order: Order) -> Worker | None:
+        home = hash(order.affinity) % self.size
+        for slot in self.slots[home:] + self.slots[:home]:
+            self.fill(slot)
+            if not (slot.worker and slot.worker.takes_jobs):
+                break
+            if len(slot.worker.link.pending) < BUSY_JOBS:
+                return slot.worker
+        ready = (worker for worker in self.workers if worker.takes_jobs)
+        return min(ready, key=lambda worker: len(worker.link.pending), default=None)
+
+    def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
+        return True
+
+    def tend_busy(self, worker: Worker, now: float) -> None:
+        if any(now - (ticket.abandoned_at or now) > CANCEL_SECONDS for ticket in worker.link.pending.values()):
+            worker.kill("stuck")
+
+
+class OneAtATimePool(Pool):
+    _seconds_per_job = 0.0
+
+    def expected_wait(self) -> float:
+        return len(self.queue) * self._seconds_per_job / self.size
+
+    def choose(self, order: Order) -> Worker | None:
+        ready = [worker for worker in self.workers if worker.takes_jobs]
+        for worker in ready:
+            if not worker.link.pending:
+                return worker
+        coming = sum(slot.in_use for slot in self.slots) - len(ready)
+        for slot in [slot for slot in self.slots if not slot.in_use][: max(len(self.queue) - coming, 0)]:
+            self.fill(slot)
+        now = time.monotonic()
+        best, least = None, QUEUED_BYTES - order.weight
+        for worker in ready:
+            if len(pending := worker.link.pending) < QUEUED_JOBS and now - worker.progress_at < SLOW_SECONDS:
+                load = sum(ticket.weight for ticket in pending.values())
+                best, least = (worker, load) if load < least else (best, least)
+        return best
+
+    def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
+        return ticket is worker.last_job
+
+    def on_answer(self, worker: Worker) -> None:
+        if worker.jobs:
+            seconds = min(time.monotonic() - worker.progress_at, SLOW_SECONDS)
+            self._seconds_per_job += SMOOTHING * (seconds - self._seconds_per_job)
+        super().on_answer(worker)
+
+    def tend_busy(self, worker: Worker, now: float) -> None:
+        if now - worker.progress_at < SLOW_SECONDS:
+            return
+        running, *behind = worker.link.pending.values()
+        for ticket in behind:
+            worker.link.withdraw(ticket, Recalled())
+        if running.abandoned_at is not None:
+            worker.kill("past its job's deadline")

@@ -1,0 +1,181 @@
+"""What each path of the port does."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgpack
+import orjson
+import trio
+
+from dsh_network.protocol import argv, envelope, settings
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.settings import CallSettings
+from dsh_network.protocol.values import MAX_INT
+from dsh_network.supervisor import status
+from dsh_network.supervisor.connection import JSON, Connection, Refused, Request
+from dsh_network.supervisor.dispatch import dispatch
+from dsh_network.supervisor.services import Services
+
+MSGPACK = b"application/msgpack"
+JSON_LINES = b"application/x-ndjson"
+PROMETHEUS = b"text/plain; version=0.0.4; charset=utf-8"
+
+BATCH_CONCURRENCY = 64
+MAX_BATCH_CONCURRENCY = 1024
+# Finished results that wait for a batch's caller to read. Then its jobs wait too.
+BATCH_BACKLOG = 128
+# A host sends the same `env` with every call.
+REMEMBERED_ENVS = 64
+
+
+class Routes:
+    def __init__(self, services: Services, shut_down: Callable[[], None]) -> None:
+        self._services = services
+        self._shut_down = shut_down
+        self._own_settings = settings.call_settings(os.environ)
+        self._table = {
+            (b"POST", b"/invoke"): self._invoke,
+            (b"POST", b"/batch"): self._batch,
+            (b"GET", b"/content"): self._content,
+            (b"GET", b"/health"): self._health,
+            (b"GET", b"/recent"): self._recent,
+            (b"GET", b"/metrics"): self._metrics,
+            (b"POST", b"/shutdown"): self._shutdown,
+        }
+
+    async def route(self, request: Request, connection: Connection) -> None:
+        answer = self._table.get((request.method, request.target.partition(b"?")[0]))
+        if answer is None:
+            known = ", ".join(b" ".join(route).decode() for route in self._table)
+            raise Refused(404, f"no such route; there are {known}")
+        await answer(request, connection)
+
+    async def _invoke(self, request: Request, connection: Connection) -> None:
+        result = await self._run(_read_object(request), self._own_settings)
+        if _wants_msgpack(request):
+            await connection.reply(200, _to_msgpack(result), MSGPACK)
+        else:
+            await connection.reply(200, result, JSON)
+
+    async def _batch(self, request: Request, connection: Connection) -> None:
+        batch = _read_object(request)
+        jobs, concurrency = batch.get("jobs"), batch.get("concurrency", BATCH_CONCURRENCY)
+        if not isinstance(jobs, list):
+            raise Refused(400, '"jobs" must be an array of {"argv": […]}')
+        if type(concurrency) is not int or not 1 <= concurrency <= MAX_BATCH_CONCURRENCY:
+            raise Refused(400, f'"concurrency" must be from 1 to {MAX_BATCH_CONCURRENCY}')
+        shared_settings = _settings_of(batch, self._own_settings)
+        packs = _wants_msgpack(request)
+        unstarted = enumerate(jobs)
+        finish, finished = trio.open_memory_channel[bytes](BATCH_BACKLOG)
+
+        async def lane(finish: trio.MemorySendChannel[bytes]) -> None:
+            with finish:
+                for index, job in unstarted:
+                    result = await self._run(job, shared_settings, index)
+                    result = _to_msgpack(result) if packs else result + b"\n"
+                    try:
+                        finish.send_nowait(result)
+                    except trio.WouldBlock:
+                        await finish.send(result)
+
+        await connection.start_stream(MSGPACK if packs else JSON_LINES)
+        async with trio.open_nursery() as nursery:
+            with finish:
+                for _ in range(min(concurrency, len(jobs))):
+                    nursery.start_soon(lane, finish.clone())
+            try:
+                async for first in finished:
+                    rest = [finished.receive_nowait() for _ in range(finished.statistics().current_buffer_used)]
+                    await connection.send_chunk(b"".join((first, *rest)))
+            except OSError:
+                connection.scope.cancel()
+        await connection.send_chunk(b"")
+
+    async def _run(self, job: object, default_settings: CallSettings, index: int | None = None) -> bytes:
+        try:
+            if not isinstance(job, dict):
+                raise NetworkError("usage", 'a job must be an object, such as {"argv": ["fetch", "-u", URL]}')
+            items = job.get("argv")
+            call = argv.parse([item for item in items if type(item) is str] if type(items) is list else ())
+            if call.help or call.version:
+                from dsh_network.protocol.help import help_text
+
+                return envelope.help_envelope(help_text(call), index)
+            if call.verb == "server":
+                raise NetworkError("usage", "`server` is not a job: this is the server")
+        except NetworkError as error:
+            return envelope.envelope(envelope.crash(error), 0, index)
+        entry, elapsed_ms = await dispatch(self._services, call, _settings_of(job, default_settings))
+        return envelope.envelope(entry, elapsed_ms, index)
+
+    async def _content(self, request: Request, connection: Connection) -> None:
+        query = dict(parse_qsl(request.target.partition(b"?")[2].decode("latin-1")))
+        if "c" not in query:
+            raise Refused(400, "missing c, the cache id")
+        call = argv.Call("http", cache_id=query["c"], offset=_whole(query, "offset"), limit=_whole(query, "limit"))
+        entry, _ = await dispatch(self._services, call, self._own_settings)
+        fields = entry.fields()
+        if entry.outcome != "ok":
+            raise Refused(404 if entry.outcome == "unknown_cache_id" else 503, fields["summary"])
+        await connection.reply(200, orjson.dumps({"body": fields["body"], "slice": fields["cacheSlice"]}))
+
+    async def _health(self, request: Request, connection: Connection) -> None:
+        health = await status.health(self._services)
+        await connection.reply(200 if health["ok"] else 503, orjson.dumps(health))
+
+    async def _recent(self, request: Request, connection: Connection) -> None:
+        await connection.reply(200, orjson.dumps({"calls": status.recent_calls(self._services)}))
+
+    async def _metrics(self, request: Request, connection: Connection) -> None:
+        from dsh_network.supervisor.prometheus import exposition
+
+        await connection.reply(200, exposition(self._services, await status.health(self._services)), PROMETHEUS)
+
+    async def _shutdown(self, request: Request, connection: Connection) -> None:
+        try:
+            await connection.reply(200, b'{"ok":true}')
+        finally:
+            self._shut_down()
+
+
+def _read_object(request: Request) -> dict[str, Any]:
+    is_packed = "msgpack" in request.headers.get("content-type", "")
+    try:
+        value = msgpack.unpackb(request.body) if is_packed else orjson.loads(request.body)
+    except ValueError as error:
+        raise Refused(400, f"the body is not {'msgpack' if is_packed else 'JSON'}: {error}") from None
+    if not isinstance(value, dict):
+        raise Refused(400, "the body must be an object")
+    return value
+
+
+def _wants_msgpack(request: Request) -> bool:
+    accept = request.headers.get("accept", "")
+    return "msgpack" in accept or ("json" not in accept and "msgpack" in request.headers.get("content-type", ""))
+
+
+def _to_msgpack(json: bytes) -> bytes:
+    return msgpack.packb(orjson.loads(json))
+
+
+def _settings_of(job: dict[str, Any], default: CallSettings) -> CallSettings:
+    env = job.get("env")
+    if type(env) is not dict:
+        return default
+    return _parse_env(tuple([item for item in env.items() if type(item[1]) is str]))
+
+
+@functools.lru_cache(REMEMBERED_ENVS)
+def _parse_env(items: tuple[tuple[str, str], ...]) -> CallSettings:
+    return settings.call_settings(dict(items))
+
+
+def _whole(query: dict[str, str], name: str) -> int | None:
+    try:
+        return min(max(int(float(query[name])), 0), MAX_INT)
+    except (KeyError, ValueError, OverflowError):
+        return None

@@ -1,0 +1,73 @@
+"""The supervisor's life: listen, say so, serve, and end."""
+
+import contextlib
+import gc
+import os
+import signal
+import threading
+from collections.abc import AsyncIterator, Callable
+
+import trio
+
+from dsh_network.protocol.settings import ServerSettings
+from dsh_network.runtime import system
+from dsh_network.supervisor.port import Port, listen
+from dsh_network.supervisor.routes import Routes
+from dsh_network.supervisor.services import Services, open_services
+
+# More start when these are busy, so a large machine pays only for what it uses.
+WARM_WORKERS = 2
+DRAIN_POLL_SECONDS = 0.01
+# Calls make many short-lived objects and few cycles, so collecting at the default pace is wasted work.
+GC_THRESHOLD = 50_000
+
+
+async def serve(settings: ServerSettings, port_number: int) -> None:
+    system.raise_open_file_limit()
+    with listen(port_number) as listener, trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with open_services(settings, is_server=True) as services, trio.open_nursery() as nursery:
+            stop = nursery.cancel_scope.cancel
+            port_number = listener.getsockname()[1]
+            port = Port(listener, settings.token, Routes(services, stop).route)
+            services.run.announce("supervisor", port_number, settings.token)
+            os.write(1, b'{"type":"ready","port":%d}\n' % port_number)
+            services.log.write("ready", port=port_number, pid=os.getpid())
+            services.fetch.warm(WARM_WORKERS)
+            services.pages.warm(WARM_WORKERS)
+            gc.freeze()
+            gc.set_threshold(GC_THRESHOLD)
+            nursery.start_soon(port.run)
+            if system.is_pipe(0):
+                _when_stdin_closes(stop)
+            await anext(signals)
+            nursery.start_soon(_on_next_signal, signals, stop)
+            await _drain(services, port)
+            stop()
+
+
+async def _drain(services: Services, port: Port) -> None:
+    services.log.write("draining", calls=services.calls_in_flight)
+    services.is_draining = True
+    port.accepting.cancel()
+    with trio.move_on_after(services.settings.shutdown_grace_ms / 1000):
+        while port.is_answering:
+            await trio.sleep(DRAIN_POLL_SECONDS)
+
+
+async def _on_next_signal(signals: AsyncIterator[int], stop: Callable[[], None]) -> None:
+    await anext(signals)
+    stop()
+
+
+def _when_stdin_closes(stop: Callable[[], None]) -> None:
+    # A thread, as polling would make a pipe that the host may share non-blocking.
+    token = trio.lowlevel.current_trio_token()
+
+    def wait() -> None:
+        with contextlib.suppress(OSError):
+            while os.read(0, 4096):
+                pass
+        with contextlib.suppress(trio.RunFinishedError):
+            token.run_sync_soon(stop)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,95 @@
+"""All that a job can use: the pools, the cache and the limits."""
+
+import contextlib
+from collections.abc import AsyncIterator, Callable
+
+import trio
+
+from dsh_network.cache_actor.actor import Cache
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.fetch import Progress
+from dsh_network.protocol.messages.proof import Solve
+from dsh_network.protocol.settings import ServerSettings
+from dsh_network.runtime import system
+from dsh_network.runtime.rundir import RunDirectory, open_run_directory
+from dsh_network.supervisor import watchdog
+from dsh_network.supervisor.logs import Log
+from dsh_network.supervisor.metrics import Metrics
+from dsh_network.supervisor.origins import Origins
+from dsh_network.supervisor.pool import Pool
+from dsh_network.supervisor.pool_kinds import ManyAtOncePool, OneAtATimePool
+
+WORKERS = "dsh_network.workers."
+# A cookie lasts a month, so solvers are rarely needed twice. Document readers hold large libraries.
+SOLVER_IDLE_SECONDS = 5
+DOCUMENT_IDLE_SECONDS = 300
+RETRY_HINT_MS = 1000
+
+
+class Services:
+    def __init__(self, nursery: trio.Nursery, settings: ServerSettings, run: RunDirectory, is_server: bool) -> None:
+        self.settings = settings
+        self.run = run
+        self.is_server = is_server  # a one-shot run gives whole texts, as no cache id would outlive it
+        self.on_progress: Callable[[Progress], None] | None = None
+        self.calls_in_flight = 0
+        self.bytes_in_flight = 0
+        self.is_draining = False
+        self.log = log = Log(enabled=is_server and settings.log != "off")
+        self.metrics = Metrics()
+        self.cache = Cache(settings.cache_bytes, settings.cache_disk_bytes, run.new_path)
+        # No one origin may take all the places and so turn the others' callers away.
+        self.origins = Origins(settings.origin_concurrency, settings.host_rates, settings.max_jobs * 3 // 4)
+
+        cores = system.usable_cores()
+        fetchers = (settings.fetch_workers or max(2, cores // 2)) if is_server else 1
+        memory = settings.convert_memory_bytes
+        self.fetch = ManyAtOncePool(nursery, log, "fetch", [WORKERS + "fetch"], fetchers, handle=self._progress)
+        self.search = ManyAtOncePool(nursery, log, "search", [WORKERS + "search"], 1, handle=self._solve)
+        self.pages = OneAtATimePool(
+            nursery, log, "pages", [WORKERS + "convert", "pages"], settings.page_workers or cores, memory_limit=memory
+        )
+        self.documents = OneAtATimePool(
+            nursery,
+            log,
+            "documents",
+            [WORKERS + "convert", "documents"],
+            settings.document_workers or cores,
+            idle_seconds=DOCUMENT_IDLE_SECONDS,
+            memory_limit=memory,
+        )
+        self.solvers = OneAtATimePool(
+            nursery,
+            log,
+            "mojeek_pow",
+            [WORKERS + "mojeek_pow"],
+            settings.pow_workers or cores,
+            idle_seconds=SOLVER_IDLE_SECONDS,
+        )
+        self.pools: tuple[Pool, ...] = (self.fetch, self.pages, self.documents, self.search, self.solvers)
+
+    async def _progress(self, progress: Progress) -> None:
+        if self.on_progress:
+            self.on_progress(progress)
+
+    async def _solve(self, request: Solve) -> object:
+        from dsh_network.supervisor.proof import solve
+
+        return await solve(self.solvers, request)
+
+
+def overloaded(cause: str, retry_after_ms: int = RETRY_HINT_MS) -> NetworkError:
+    return NetworkError("overloaded", f"overloaded: {cause}; try again shortly", retry_after_ms=retry_after_ms)
+
+
+@contextlib.asynccontextmanager
+async def open_services(settings: ServerSettings, is_server: bool) -> AsyncIterator[Services]:
+    """Workers start when first needed. Leaving the block ends them all and clears the run directory."""
+    with open_run_directory() as run:
+        async with trio.open_nursery() as nursery:
+            services = Services(nursery, settings, run, is_server)
+            nursery.start_soon(services.cache.run)
+            nursery.start_soon(watchdog.watch, services.pools)
+            yield services
+            nursery.cancel_scope.cancel()
+        services.log.close()

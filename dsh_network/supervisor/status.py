@@ -1,0 +1,74 @@
+"""What an operator sees of a running supervisor."""
+
+import contextlib
+import os
+import time
+from typing import Any
+
+import trio
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.urls import host_of
+from dsh_network.supervisor.services import Services
+
+# Health must answer even when the search worker does not.
+ENGINE_STATES_SECONDS = 0.5
+
+
+async def health(services: Services) -> dict[str, Any]:
+    engines, cache = await _engine_states(services), await services.cache.stats()
+    errors = [f"the {pool.name} pool cannot start: {pool.error}" for pool in services.pools if pool.error]
+    calls = services.metrics.calls
+    return {
+        "ok": not errors,
+        **({"error": "; ".join(errors)} if errors else {}),
+        "pid": os.getpid(),
+        "uptimeMs": round((time.monotonic() - services.metrics.started) * 1000),
+        "cache": cache,
+        "workers": [
+            {
+                "pool": pool.name,
+                "pid": worker.pid,
+                "state": worker.state,
+                "jobs": worker.jobs,
+                "restarts": slot.restarts,
+            }
+            for pool in services.pools
+            for slot in pool.slots
+            if (worker := slot.worker)
+        ],
+        "queues": {"origins": services.origins.waiting(), **{pool.name: len(pool.queue) for pool in services.pools}},
+        "engines": engines,
+        "calls": {
+            "inFlight": services.calls_in_flight,
+            "total": sum(sum(each.counts) for each in calls.values()),
+            "failed": sum(sum(each.counts) for (_, outcome), each in calls.items() if outcome != "ok"),
+            "totalMs": round(sum(each.seconds for each in calls.values()) * 1000, 3),
+        },
+    }
+
+
+def recent_calls(services: Services) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": call.id,
+            "at": round(call.at * 1000),
+            "verb": call.verb,
+            "host": host_of(call.url),
+            "outcome": call.outcome,
+            "elapsedMs": round(call.seconds * 1000),
+        }
+        for call in reversed(services.metrics.recent)
+    ]
+
+
+async def _engine_states(services: Services) -> list[dict[str, Any]]:
+    from dsh_network.protocol.engines import ENGINES
+
+    if not any(worker.takes_jobs for worker in services.search.workers):
+        return [{"engine": engine, "state": "ready", "restMs": 0} for engine in ENGINES]
+    from dsh_network.protocol.messages.search import ListEngines
+
+    with trio.move_on_after(ENGINE_STATES_SECONDS), contextlib.suppress(NetworkError):
+        return list(await services.search.ask(ListEngines()))
+    return [{"engine": engine, "state": "unknown", "restMs": 0} for engine in ENGINES]

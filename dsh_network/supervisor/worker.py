@@ -1,0 +1,80 @@
+"""One worker process, as the supervisor sees it."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import trio
+
+from dsh_network.runtime import system
+from dsh_network.runtime.link import Handler, Link, Ticket
+
+# Enough for the last line of a traceback.
+STDERR_TAIL_BYTES = 2000
+# A process that has closed its pipes is about to exit by itself, with a status worth reporting.
+EXIT_WAIT_SECONDS = 0.1
+
+
+class Worker:
+    def __init__(self, command: Sequence[str], handle: Handler, on_answer: Callable[["Worker"], None]) -> None:
+        self._process = process = system.spawn(command[0], command[1:])
+        assert process.stdin and process.stdout and process.stderr
+        self._stderr = system.pipe_stream(process.stderr)
+        self._stderr_tail = b""
+        self.link = Link(system.pipe_stream(process.stdout), system.pipe_stream(process.stdin), handle)
+        self.link.on_answer = lambda: on_answer(self)
+        self.pid = process.pid
+        self.jobs = 0
+        self.jobs_at_last_check = 0
+        self.progress_at = time.monotonic()  # when it last started, answered, or stopped being idle
+        self.retiring = False
+        self.killed_for = ""
+        self.last_job: Ticket | None = None  # the oldest job that it held when it died
+
+    @property
+    def takes_jobs(self) -> bool:
+        return self.link.ready and not (self.link.closed or self.retiring or self.killed_for)
+
+    @property
+    def state(self) -> str:
+        if not self.takes_jobs:
+            return "stopping" if self.link.ready else "starting"
+        return "busy" if self.link.pending else "idle"
+
+    @property
+    def cause_of_death(self) -> str:
+        if self.killed_for:
+            return self.killed_for
+        status = self._process.returncode
+        cause = f"signal {-status}" if status < 0 else f"exit status {status}"
+        # What a worker prints once it has jobs may quote their URLs and keys.
+        last_words = "" if self.link.ready else self._stderr_tail.decode(errors="replace").strip().rpartition("\n")[2]
+        return f"{cause}: {last_words}" if last_words else cause
+
+    def post(self, message: object, leftovers: str | None, weight: int) -> Ticket:
+        if not self.link.pending:
+            self.progress_at = time.monotonic()
+        self.jobs += 1
+        return self.link.post(message, leftovers, weight)
+
+    def kill(self, reason: str) -> None:
+        self.killed_for = self.killed_for or reason
+        self._process.kill()
+
+    async def run(self) -> None:
+        """Returns once the process is gone and all who waited for it have been told."""
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._drain_stderr)
+                await self.link.run()
+                nursery.cancel_scope.relative_deadline = EXIT_WAIT_SECONDS
+        finally:
+            self._process.kill()
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(self._process.wait)
+            self.last_job = next(iter(self.link.pending.values()), None)
+            self.link.fail_pending()
+
+    async def _drain_stderr(self) -> None:
+        async with self._stderr:
+            async for chunk in self._stderr:
+                self._stderr_tail = (self._stderr_tail + chunk)[-STDERR_TAIL_BYTES:]
