@@ -16,3 +16,30 @@ class Proof:
     derived_key: str  # the whole key, in hex
     attempts: int
     solve_ms: int
+
+
+@message
+class Puzzle:
+    """A challenge's parameters, checked."""
+
+    hash_name: str  # as hashlib spells it
+    nonce: bytes
+    salt: bytes
+    cost: int
+    key_length: int
+    key_prefix: str  # lower-case hex, of any length
+
+
+@message
+class TryCounters:
+    """Answered by the lowest Match among the counters, or by None."""
+
+    puzzle: Puzzle
+    start: int
+    stop: int
+
+
+@message
+class Match:
+    counter: int
+    derived_key: str
