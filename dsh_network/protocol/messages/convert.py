@@ -21,6 +21,7 @@ class Convert:
     max_chars: int
     spool: str | None  # where to write a long text; None asks for the whole text in `content`
     schema: str | None = None  # a JSON Schema to check a "body" against
+    for_view: bool = False  # a slice, outline or search follows, so a feed keeps all its items even with no spool
 
 
 @message

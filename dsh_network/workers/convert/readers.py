@@ -1,7 +1,5 @@
 """Hands a body to the reader of its type. Each reader is imported when it is first needed."""
 
-from collections.abc import Callable
-
 from dsh_network.protocol.messages.convert import Convert, Format
 from dsh_network.workers import decoding
 from dsh_network.workers.convert.rendered import Rendered
@@ -18,26 +16,35 @@ def render(body: bytes, job: Convert, format: Format) -> Rendered:
 
         return render_document(body, job.content_type, job.max_chars)
     utf8 = decoding.to_utf8(body, job.content_type)
-    return _READERS[sniff(utf8, job.content_type, job.url)](utf8, job, format)
+    text_type = sniff(utf8, job.content_type, job.url)
+    if text_type == "html":
+        return _html(utf8, job.url, format)
+    if text_type in ("xml_feed", "json_feed") and format != "raw" and (feed := _feed(utf8, job, text_type)):
+        return feed
+    text = utf8.decode(errors="replace")
+    return Rendered(text, _first_heading(text) if text_type == "markdown" else "")
 
 
-def _html(utf8: bytes, job: Convert, format: Format) -> Rendered:
+def _html(utf8: bytes, url: str, format: Format) -> Rendered:
     from dsh_network.workers.convert.html import render_html
 
-    page = render_html(utf8, job.url, format)
+    try:
+        page = render_html(utf8, url, format)
+    except UnicodeDecodeError:  # a stray byte: too rare to decode every page for
+        page = render_html(utf8.decode(errors="replace"), url, format)
     if len(page.text) < SHORT_PAGE_CHARS and page.cacheable:  # a shell or a wall is named already
         page.uncertainty.append(SHORT_PAGE_NOTE)
     return page
 
 
-def _verbatim(utf8: bytes, job: Convert, format: Format) -> Rendered:
-    return Rendered(utf8.decode(errors="replace"))
+def _feed(utf8: bytes, job: Convert, text_type: TextType) -> Rendered | None:
+    from dsh_network.workers.convert.feeds import json_feed, writer, xml_feed
+
+    feed = (json_feed.read if text_type == "json_feed" else xml_feed.read)(utf8, job.url)
+    return writer.write(feed, preview_only=job.spool is None and not job.for_view) if feed else None
 
 
-_READERS: dict[TextType, Callable[[bytes, Convert, Format], Rendered]] = {
-    "html": _html,
-    "feed": _verbatim,
-    "json_feed": _verbatim,
-    "markdown": _verbatim,
-    "verbatim": _verbatim,
-}
+def _first_heading(text: str) -> str:
+    from dsh_network.workers.convert.structure import headings
+
+    return next((heading.title for heading in headings(text)), "")

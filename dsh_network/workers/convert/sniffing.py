@@ -5,7 +5,7 @@ from typing import Literal
 
 import orjson
 
-TextType = Literal["html", "feed", "json_feed", "markdown", "verbatim"]
+TextType = Literal["html", "xml_feed", "json_feed", "markdown", "verbatim"]
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 MARKDOWN_TYPES = frozenset({"text/markdown", "text/x-markdown"})
@@ -17,14 +17,15 @@ FRAGMENT_ROOTS = frozenset(
     b"a article b br center div font h1 h2 h3 link main meta p pre script style table title ul".split()
 )
 
-# Declarations, comments and a DOCTYPE, with or without definitions of its own.
-PROLOG = r"""(?:
-      [\s\x00]++ | <\?.*?> | <!--.*?-->
-    | <!doctype\s (?:[^>\[]++ | \[ (?:<!--.*?--> | "[^"]*+" | '[^']*+' | (?!<!--)[^\]"'])*+ \])*+ >
-)*+"""
-PROLOG_FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL
-
-_ROOT = re.compile(rf"({PROLOG}) (?:<(?:[\w.-]++:)?([\w.-]++))?".encode(), PROLOG_FLAGS)
+# The prolog (declarations, comments, and a DOCTYPE with or without definitions of its own), then the root's name.
+_ROOT = re.compile(
+    rb"""((?:
+          [\s\x00]++ | \xef\xbb\xbf | <\?.*?> | <!--.*?-->
+        | <!doctype\s (?:[^>\[]++ | \[ (?:<!--.*?--> | "[^"]*+" | '[^']*+' | (?!<!--)[^\]"'])*+ \])*+ >
+    )*+)
+    (?:<(?:[\w.-]++:)?([\w.-]++))?""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
 _HTML_DOCTYPE = re.compile(rb"<!doctype\s+html", re.IGNORECASE)
 _TAG_OR_ENTITY = re.compile(rb"<[a-zA-Z/!]|&#?\w{1,32};")
 _JSON_FEED_VERSION = re.compile(rb"jsonfeed\.org\\?/version")
@@ -34,11 +35,10 @@ def sniff(utf8: bytes, content_type: str, url: str) -> TextType:
     media_type = content_type.partition(";")[0].partition(",")[0].strip().lower()
     if media_type in MARKDOWN_TYPES:
         return "markdown"
-    start = _ROOT.match(utf8)
-    assert start  # every part of the pattern is optional
+    start = _start(utf8)
     prolog, root = start[1], (start[2] or b"").lower()
     if root in FEED_ROOTS:
-        return "feed"
+        return "xml_feed"
     is_object = not root and utf8.startswith(b"{", start.end())
     if is_object and _JSON_FEED_VERSION.search(utf8):
         return "json_feed"
@@ -56,6 +56,17 @@ def sniff(utf8: bytes, content_type: str, url: str) -> TextType:
     if media_type.startswith("text/"):  # as text/plain, even HTML is source code
         return "verbatim"
     return "html" if is_page or (root in FRAGMENT_ROOTS and b"<?xml" not in prolog) else "verbatim"
+
+
+def root_start(utf8: bytes) -> int:
+    """Where the prolog of an XML text ends."""
+    return _start(utf8).end(1)
+
+
+def _start(utf8: bytes) -> re.Match[bytes]:
+    start = _ROOT.match(utf8)
+    assert start  # every part of the pattern is optional
+    return start
 
 
 def _is_json(utf8: bytes) -> bool:

@@ -1,0 +1,94 @@
+"""The terms of a query, and how well a text matches each, whatever its case, accents and word endings."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+# A long question. Each term costs a pass over the text.
+MAX_TERMS = 32
+MAX_QUERY_CHARS = 1000
+# A shorter stem starts too many other words.
+MIN_STEM_CHARS = 4
+# What a match is worth, beside 1 for the word itself: `caching` for `cached`, and `readTimeout` for `timeout`.
+SAME_STEM = 0.7
+INSIDE_A_WORD = 0.3
+# The words that frame a question. A short text has too few passages to show that they are common.
+FRAME_WORDS = re.compile(
+    "an?|and|are|at|be|by|can|do|does|for|from|how|i|in|is|it|my|of|on|or|that|the|this|to|was|were"
+    "|what|when|where|which|who|why|with"
+)
+FRAME_IMPORTANCE = 0.15
+
+# Scripts in which spaces do not part words: Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul with its particles.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+)
+_LETTER = rf"[^\W_{_UNSPACED}]"
+# With the vowel points of Hebrew and Arabic.
+_ACCENTS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f"
+# Their vowel signs are no letters to `\w`.
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|[0-9]+(?:[.,][0-9]+)+|(?:{_LETTER}|[{_ACCENTS}{_INDIC}])+(?:\+\+|#)?")
+_IGNORED = re.compile(rf"[{_ACCENTS}\\]")  # a backslash is Markdown's escape
+_UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+_ENDING = re.compile(r"(?:ations?|ions?|ings?|ments?|ie[sd]|e[sd]|ly|[esy])$|[аеиоуыэюя]{1,2}[вмх]?и?$")
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace("\\", "")
+    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _UNDECOMPOSED.items():
+        text = text.replace(letter, plain)
+    return text
+
+
+class Term:
+    """A word, or two neighbouring characters of a script without spaces. It is matched against folded text."""
+
+    def __init__(self, word: str, is_word: bool) -> None:
+        self.stem = _stem(word) if is_word else word
+        self.importance = FRAME_IMPORTANCE if FRAME_WORDS.fullmatch(word) else 1.0
+        # The literal comes first in each pattern, as the regex engine can then skip ahead to it.
+        stem = re.escape(self.stem)
+        starts = f"{stem}(?<!{_LETTER}{stem})"
+        self._forms: list[tuple[re.Pattern[str], float]] = []
+        self._elsewhere = 1.0
+        if is_word:
+            self._forms.append((re.compile(f"{starts}{re.escape(word[len(self.stem) :])}(?!{_LETTER})"), 1.0))
+            is_long = len(self.stem) >= MIN_STEM_CHARS
+            if word.isalpha():
+                self._forms.append(
+                    (re.compile(starts if is_long else f"{starts}(?:e?[sd]|ing)?(?!{_LETTER})"), SAME_STEM)
+                )
+            self._elsewhere = INSIDE_A_WORD if is_long or not word.isascii() else 0.0
+
+    def quality(self, folded: str) -> float:
+        """From 0 to 1: the worth of the closest match."""
+        if self.stem not in folded:
+            return 0.0
+        for pattern, worth in self._forms:
+            if pattern.search(folded):
+                return worth
+        return self._elsewhere
+
+
+def terms(query: str) -> list[Term]:
+    """In the query's order. A query of signs alone, such as `=>`, is one term."""
+    query = unicodedata.normalize("NFKC", query[:MAX_QUERY_CHARS])
+    words: dict[str, bool] = {}
+    for token in _TOKEN.finditer(query):
+        if run := token[1]:
+            words |= {fold(first + second): False for first, second in pairwise(run)} or {fold(run): False}
+        else:
+            words[fold(token[0])] = True
+    words = words or {fold(query.strip()): False}
+    return [Term(word, is_word) for word, is_word in list(words.items())[:MAX_TERMS] if word]
+
+
+def _stem(word: str) -> str:
+    ending = _ENDING.search(word, MIN_STEM_CHARS)
+    stem = word[: ending.start()] if ending else word
+    if ending and ending[0] in ("ing", "ed") and stem[-1] == stem[-2]:  # running
+        return stem[:-1]
+    return stem.removesuffix("s") if len(word) == MIN_STEM_CHARS and not word.endswith("ss") else stem

@@ -1,0 +1,44 @@
+"""Reads JSON Feed 1 and 1.1. A field of the wrong type counts as absent."""
+
+import json
+from typing import Any
+
+from dsh_network.workers.convert.feeds.model import Body, Feed, Item, absolute
+
+
+def read(utf8: bytes, url: str) -> Feed | None:
+    """None for any other JSON."""
+    try:
+        feed = json.loads(utf8.decode(errors="replace"), strict=False)  # real feeds have bare newlines in strings
+    except (ValueError, RecursionError):
+        return None
+    if "jsonfeed.org/version" not in _text(feed, "version") or not isinstance(feed.get("items"), list):
+        return None
+    entries = [each for each in feed["items"] if isinstance(each, dict)]
+    links = absolute(url, _text(feed, "home_page_url")), absolute(url, _text(feed, "feed_url"))
+    items = (_item(each, url) for each in entries)
+    return Feed(_text(feed, "title"), *links, "", Body(_text(feed, "description")), items, len(entries))
+
+
+def _item(entry: dict[str, Any], url: str) -> Item:
+    link = absolute(url, _text(entry, "url", "external_url"))
+    authors = [_text(each, "name") for each in _list(entry, "authors") or [entry.get("author")]]
+    html = _text(entry, "content_html")
+    return Item(
+        _text(entry, "title"),
+        link or _text(entry, "id"),
+        _text(entry, "date_published", "date_modified"),
+        ", ".join(filter(None, authors)),
+        [each for each in _list(entry, "tags") if isinstance(each, str)],
+        Body(html, True, link or url) if html else Body(_text(entry, "content_text", "summary")),
+    )
+
+
+def _text(owner: object, *names: str) -> str:
+    values = map(owner.get, names) if isinstance(owner, dict) else ()
+    return next((value.strip() for value in values if isinstance(value, str) and value.strip()), "")
+
+
+def _list(owner: dict[str, Any], name: str) -> list[Any]:
+    value = owner.get(name)
+    return value if isinstance(value, list) else []

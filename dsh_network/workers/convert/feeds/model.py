@@ -1,0 +1,59 @@
+"""A feed, whichever format it came in. Every string is plain text unless it is a `Body`."""
+
+import re
+from collections.abc import Iterable
+from html import unescape
+from html.entities import html5
+from typing import NamedTuple
+
+import ada_url
+
+_ENTITY = re.compile(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,8};|\w{1,32};)")
+# Not any `<word>`: `Vec<T>` and `<name@example.com>` are text.
+_SURE_TAG = re.compile(r"</[a-z][a-z0-9]*>|<(?:a|br|div|hr|img|li|p)(?:/?>|\s)", re.IGNORECASE)
+
+
+class Body(NamedTuple):
+    source: str = ""
+    is_html: bool = False
+    base: str = ""  # what its links are relative to
+
+
+class Item(NamedTuple):
+    title: str
+    link: str
+    date: str
+    author: str
+    categories: list[str]
+    body: Body
+
+
+class Feed(NamedTuple):
+    title: str
+    home: str
+    address: str  # of the feed itself
+    updated: str
+    about: Body
+    items: Iterable[Item]  # read on demand, as a long feed is not shown whole
+    total: int
+    is_malformed: bool = False
+
+
+def guess_body(source: str, base: str) -> Body:
+    """For a field that does not say whether it holds HTML."""
+    return Body(source, True, base) if _SURE_TAG.search(source) else Body(unescape_entities(source))
+
+
+def unescape_entities(text: str) -> str:
+    """Only whole ones: `html.unescape` would also find `&copy` in an address's `?a=1&copy=2`."""
+    if "&" not in text:
+        return text
+    return _ENTITY.sub(lambda match: unescape(match[0]) if match[1][0] == "#" else html5.get(match[1], match[0]), text)
+
+
+def absolute(base: str, reference: str) -> str:
+    """Empty if there is no such address."""
+    try:
+        return ada_url.join_url(base, reference) if reference.strip() else ""
+    except ValueError:
+        return ""

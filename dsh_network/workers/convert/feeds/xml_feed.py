@@ -1,0 +1,132 @@
+"""Reads RSS, RDF and Atom. Real feeds mix their vocabularies, so one reader takes the fields of all three."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from xml.etree.ElementTree import Element
+
+from dsh_network.workers.convert.feeds import tree
+from dsh_network.workers.convert.feeds.model import Body, Feed, Item, absolute, guess_body
+
+# The prefix by which fields are named here, whichever one a feed binds to the namespace.
+PREFIXES = {
+    "http://www.w3.org/2005/Atom": "",
+    "http://purl.org/atom/ns#": "",
+    "http://purl.org/rss/1.0/": "",
+    "http://purl.org/dc/elements/1.1/": "dc",
+    "http://purl.org/dc/terms/": "dc",
+    "http://purl.org/rss/1.0/modules/content/": "content",
+    "http://search.yahoo.com/mrss/": "media",
+    "http://www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
+}
+# For each part, the fields that may hold it. The first with any text wins.
+TITLE = ("title", "dc:title", "media:title", "itunes:title")
+ITEM_DATE = ("pubdate", "published", "updated", "dc:date", "issued", "modified", "dc:issued", "dc:modified")
+FEED_DATE = ("lastbuilddate", "updated", "pubdate", "dc:date", "modified")
+AUTHOR = ("author", "dc:creator", "itunes:author", "creator")
+CATEGORY = ("category", "dc:subject")
+ABOUT = ("description", "subtitle", "tagline")
+BODY = ("content:encoded", "encoded", "content", "description", "summary")
+SPARE_BODY = ("dc:description", "media:description", "itunes:summary")
+
+_TAG = re.compile(r"<(?:(br|/?p|/?div)|/?[a-z])[^<>]*+>", re.IGNORECASE)
+
+
+def read(utf8: bytes, url: str) -> Feed | None:
+    """None for other XML with the same root, such as an RDF ontology."""
+    root, is_malformed = tree.parse(utf8)
+    names = _Names(root)
+    top = _Fields(root, names, url)
+    channel = next((_Fields(each, names, url, top.xml_base) for each in top.all("channel")), None)
+    entries = [each for each in root.iter() if names[each.tag] in ("item", "entry")]
+    if not (channel or entries or (top.text(*TITLE) and names[root.tag] == "feed")):
+        return None
+    head = channel or top
+    items = (_item(_Fields(each, names, url, head.xml_base)) for each in entries)
+    about = head.body(head.base, *ABOUT)
+    links = head.link("alternate"), head.link("self")
+    return Feed(head.title(), *links, head.text(*FEED_DATE), about, items, len(entries), is_malformed)
+
+
+def _item(fields: "_Fields") -> Item:
+    link = fields.link("alternate")
+    base = fields.xml_base or (link if link.startswith("http") else fields.base)
+    categories = [each.get("label") or each.get("term") or _text(each) for each in fields.all(*CATEGORY)]
+    return Item(
+        fields.title(),
+        link or fields.text("guid", "id") or fields.link("enclosure"),
+        fields.text(*ITEM_DATE),
+        fields.author(),
+        categories,
+        fields.body(base, *BODY, *SPARE_BODY),
+    )
+
+
+class _Names(dict[str, str]):
+    """From a tag as it is spelled to its name here."""
+
+    def __init__(self, root: Element) -> None:
+        bound = {
+            key.removeprefix("xmlns:").lower(): PREFIXES[value] for key, value in root.items() if value in PREFIXES
+        }
+        self._prefixes = {"atom": "", **bound}
+
+    def __missing__(self, tag: str) -> str:
+        prefix, _, name = tag.lower().rpartition(":")
+        prefix = self._prefixes.get(prefix, prefix)
+        self[tag] = f"{prefix}:{name}" if prefix else name
+        return self[tag]
+
+
+class _Fields:
+    """The children of a channel or an item, by name."""
+
+    def __init__(self, element: Element, names: _Names, url: str, xml_base: str = "") -> None:
+        self.xml_base = absolute(xml_base or url, element.get("xml:base", "")) or xml_base
+        self.base = self.xml_base or url
+        self._names = names
+        self._children: dict[str, list[Element]] = {}
+        for child in element:
+            for each in child if names[child.tag] == "media:group" else (child,):
+                self._children.setdefault(names[each.tag], []).append(each)
+
+    def all(self, *names: str) -> Iterator[Element]:
+        return (each for name in names for each in self._children.get(name, ()))
+
+    def text(self, *names: str) -> str:
+        return next(filter(None, map(_text, self.all(*names))), "")
+
+    def title(self) -> str:
+        title = self.body("", *TITLE)
+        return unescape(_TAG.sub(lambda tag: " " if tag[1] else "", title.source)) if title.is_html else title.source
+
+    def author(self) -> str:
+        for each in self.all(*AUTHOR):
+            named = next((child for child in each if self._names[child.tag] == "name"), each)
+            if author := _text(named):
+                return author
+        return ""
+
+    def link(self, relation: str) -> str:
+        for each in self.all("link", "enclosure"):
+            stated = each.get("rel", "alternate" if self._names[each.tag] == "link" else "enclosure").lower()
+            reference = each.get("href") or each.get("url") or each.text or ""
+            if stated == relation and (address := absolute(self.base, reference)):
+                return address
+        return ""
+
+    def body(self, base: str, *names: str) -> Body:
+        for each in self.all(*names):
+            source = tree.inner_html(each) if len(each) else each.text or ""
+            if not source.strip():
+                continue
+            base = absolute(self.base, each.get("xml:base", "")) or base
+            kind = each.get("type", "").lower()
+            if len(each) or "html" in kind:
+                return Body(source, True, base)
+            return Body(source) if kind in ("text", "text/plain") else guess_body(source, base)
+        return Body()
+
+
+def _text(element: Element) -> str:
+    return (" ".join(element.itertext()) if len(element) else element.text or "").strip()
