@@ -1,5 +1,6 @@
 """What lies over the file: the process's variables, and over those a client's own arguments."""
 
+import copy
 import os
 import re
 from collections.abc import Mapping
@@ -39,6 +40,13 @@ class Overrides:
             except (ValueError, TypeError) as error:
                 raise NetworkError("usage", f"invalid value for {name}: {error}") from None
         self.call = layered(_call_settings_in(env), given)
+        self.workspace_dir = _workspace(self.call)
+
+    def under(self, env: Mapping[str, str]) -> "Overrides":
+        over = copy.copy(self)
+        over.call = layered(self.call, _call_settings_in(env))
+        over.workspace_dir = _workspace(over.call)
+        return over
 
     def _take(self, name: str, value: Any, given: dict[str, Any]) -> None:
         if name not in CALL | _SERVER | _HOST | _LIFTS:
@@ -77,6 +85,14 @@ def spell(value: Any) -> str:
     if isinstance(value, str | os.PathLike):
         return os.fsdecode(value)
     return orjson.dumps(value).decode()
+
+
+def _workspace(call: dict[str, Any]) -> str:
+    """Absolute, since the process may change its folder and a server has its own."""
+    try:
+        return os.path.abspath(os.path.expanduser(call.get("workspace_dir", "")))
+    except FileNotFoundError:  # the working directory has been deleted
+        return ""
 
 
 def _parsed(setting: Declaration, value: Any) -> Any:

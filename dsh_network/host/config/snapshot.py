@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from dsh_network.host.config import overrides
@@ -22,6 +23,8 @@ class Config:
         self.revision = revision
         self.problems = problems  # about the file, for a person
         self.is_damaged = is_damaged  # the file cannot be read at all, and takes no edit
+        self.workspace_dir = over.workspace_dir
+        self._given, self._over = given, over
         self.stored = {name: field.default for name, field in FIELDS.items()} | given
         carried = {field.setting: name for name, field in FIELDS.items() if field.setting}
         self._pinned = over.fields | {name: over.call[each] for each, name in carried.items() if each in over.call}
@@ -39,9 +42,9 @@ class Config:
         """Fields whose stored value has no effect in this process."""
         return list(self._pinned)
 
-    @property
-    def workspace_dir(self) -> str:
-        return str(self._call.get("workspace_dir", ""))
+    def under(self, variables: Mapping[str, str]) -> "Config":
+        """These settings with more variables on top."""
+        return Config(self._given, self._over.under(variables), self.revision, self.problems, self.is_damaged)
 
     def guarded(self, call: Call) -> Call:
         """The call, with the switch of each guard that these settings turn off."""

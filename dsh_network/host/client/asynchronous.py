@@ -1,0 +1,113 @@
+"""The client for asyncio and trio."""
+
+import contextlib
+from typing import Self
+
+import anyio
+from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
+from anyio.to_thread import run_sync
+
+from dsh_network.host.client.base import BaseAsyncClient
+from dsh_network.host.client.connection import Connection, encode, patience
+from dsh_network.host.client.local import Local
+from dsh_network.host.client.pieces import SWEEP_SECONDS, Pieces
+from dsh_network.host.client.server import Server
+from dsh_network.host.client.window import Reply
+from dsh_network.host.plan import Job, Json
+from dsh_network.protocol.errors import NetworkError
+
+# On Windows, where a selector cannot itself be waited for.
+POLL_SECONDS = 0.005
+
+
+class AsyncClient(Local, BaseAsyncClient):
+    """`Client`, awaited. Cancelling a call cancels its job on the server."""
+
+    async def __aenter__(self) -> Self:
+        try:
+            self._server.release(await run_sync(self._server.connect))
+        except BaseException:
+            await self.aclose()
+            raise
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """End the supervisor if it is this client's own."""
+        with anyio.CancelScope(shield=True):
+            await run_sync(self._server.close)
+
+    async def health(self) -> Json:
+        """The supervisor's workers, queues and cache."""
+        return await run_sync(self._server.status, "/health")
+
+    async def recent(self) -> Json:
+        """The supervisor's last calls."""
+        return await run_sync(self._server.status, "/recent")
+
+    async def _send(self, job: Job) -> Json:
+        await checkpoint_if_cancelled()
+        body = encode(job)
+        connection = self._server.connect_nowait() or await run_sync(self._server.connect, abandon_on_cancel=True)
+        with self._server.carrying(job, connection):
+            with anyio.move_on_after(patience(job)):
+                await _exchange(connection, connection.request(b"POST /invoke", body))
+            _read_what_is_there(connection)
+            return connection.take_envelope()
+
+    def _open_batch(self) -> "_AsyncPieces":
+        return _AsyncPieces(self._server)
+
+
+async def _exchange(connection: Connection, request: bytes) -> None:
+    connection.socket.setblocking(False)
+    unsent = memoryview(request)
+    while unsent:
+        try:
+            unsent = unsent[connection.socket.send(unsent) :]
+        except BlockingIOError:
+            await anyio.wait_writable(connection.socket)
+    while not connection.reply.is_complete:
+        await anyio.wait_readable(connection.socket)
+        with contextlib.suppress(BlockingIOError):
+            connection.read()
+
+
+def _read_what_is_there(connection: Connection) -> None:
+    """Time also runs out when the caller's own loop was blocked, with the answer waiting all along."""
+    try:
+        while not connection.reply.is_complete:
+            connection.read()
+    except BlockingIOError:
+        raise TimeoutError from None
+
+
+class _AsyncPieces:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._pieces = Pieces(server)
+
+    def close(self) -> None:
+        self._pieces.close()
+
+    async def send(self, jobs: dict[int, Job]) -> None:
+        try:
+            # Starting a supervisor takes a while, and must not happen on the loop.
+            self._server.release(self._server.connect_nowait() or await run_sync(self._server.connect))
+        except NetworkError as error:
+            self._pieces.fail(jobs, error)
+        else:
+            self._pieces.send(jobs)
+
+    async def receive(self, wait: bool) -> list[Reply]:
+        selector = self._pieces.selector
+        if not wait or self._pieces.has_replies:
+            await checkpoint()
+        elif hasattr(selector, "fileno"):
+            with anyio.move_on_after(SWEEP_SECONDS):
+                await anyio.wait_readable(selector.fileno())
+        else:
+            await anyio.sleep(POLL_SECONDS)
+        return self._pieces.receive(wait=False)

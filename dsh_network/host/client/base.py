@@ -1,0 +1,159 @@
+"""A client's methods over any way of sending jobs. A subclass supplies `_send` and `_open_batch`."""
+
+import abc
+import contextlib
+import functools
+from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, Unpack
+
+from dsh_network.host import plan
+from dsh_network.host.client import methods
+from dsh_network.host.client.options import FetchOptions, SearchOptions, check_names
+from dsh_network.host.client.results import Outcome, Page, SearchResult
+from dsh_network.host.client.window import DEFAULT_CONCURRENCY, Reply, Window
+from dsh_network.host.config import ConfigStore
+from dsh_network.host.plan import Job, Json, Plan
+from dsh_network.host.tools import Style, call_tool, definitions
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Batch(Protocol):
+    """Jobs in flight. Each one that is sent comes back from `receive` exactly once."""
+
+    def send(self, jobs: dict[int, Job]) -> None: ...
+    def receive(self, wait: bool) -> list[Reply]: ...  # may be empty
+    def close(self) -> None: ...  # cancels the rest
+
+
+class AsyncBatch(Protocol):
+    async def send(self, jobs: dict[int, Job]) -> None: ...
+    async def receive(self, wait: bool) -> list[Reply]: ...
+    def close(self) -> None: ...
+
+
+class _WithSettings:
+    config: ConfigStore
+
+    def tools(self, style: Style = "plain") -> list[Json]:
+        """The tools that are turned on, as `{name, description, parameters}` or as one family of APIs takes them."""
+        return definitions(plan.live_config(self.config), style)
+
+    def _fetches(self, urls: Iterable[str], concurrency: int, whole: bool, options: FetchOptions) -> Window[Page]:
+        check_names("fetch", options)
+        return Window(urls, lambda url: methods.fetch(self.config, url, whole=whole, **options), concurrency)
+
+    def _searches(self, queries: Iterable[str], concurrency: int, options: SearchOptions) -> Window[SearchResult]:
+        check_names("search", options)
+        return Window(queries, lambda query: methods.search(self.config, query, **options), concurrency)
+
+
+def _blocking(method: Callable[Concatenate[ConfigStore, P], Plan[T]]) -> "Callable[Concatenate[BaseClient, P], T]":
+    @functools.wraps(method)
+    def call(self: "BaseClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return plan.run(method(self.config, *args, **kwargs), self._send)
+
+    return call
+
+
+def _awaitable(
+    method: Callable[Concatenate[ConfigStore, P], Plan[T]],
+) -> "Callable[Concatenate[BaseAsyncClient, P], Coroutine[Any, Any, T]]":
+    @functools.wraps(method)
+    async def call(self: "BaseAsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await plan.run_async(method(self.config, *args, **kwargs), self._send)
+
+    return call
+
+
+class BaseClient(_WithSettings, abc.ABC):
+    @abc.abstractmethod
+    def _send(self, job: Job) -> Json:
+        """The job's envelope. Raises `Lost` if the server went away after it may have got the job."""
+
+    @abc.abstractmethod
+    def _open_batch(self) -> Batch: ...
+
+    fetch = _blocking(methods.fetch)
+    read = _blocking(methods.read)
+    find = _blocking(methods.find)
+    outline = _blocking(methods.outline)
+    search = _blocking(methods.search)
+    http = _blocking(methods.http)
+    download = _blocking(methods.download)
+    sitemap = _blocking(methods.sitemap)
+    invoke = _blocking(methods.invoke)
+    call_tool = _blocking(call_tool)
+
+    def fetch_many(
+        self,
+        urls: Iterable[str],
+        *,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        whole: bool = False,
+        **options: Unpack[FetchOptions],
+    ) -> Generator[Outcome[Page], None, None]:
+        """An outcome for each URL, as it finishes. `urls` is read as places come free, so it may be endless."""
+        return self.run_many(self._fetches(urls, concurrency, whole, options))
+
+    def search_many(
+        self, queries: Iterable[str], *, concurrency: int = DEFAULT_CONCURRENCY, **options: Unpack[SearchOptions]
+    ) -> Generator[Outcome[SearchResult], None, None]:
+        """An outcome for each query, as it finishes."""
+        return self.run_many(self._searches(queries, concurrency, options))
+
+    def run_many(self, window: Window[T]) -> Generator[Outcome[T], None, None]:
+        with contextlib.closing(self._open_batch()) as batch:
+            while not window.is_done:
+                if jobs := window.take_jobs():
+                    batch.send(jobs)
+                yield from window.take_finished()
+                window.settle(batch.receive(window.must_wait))
+
+
+class BaseAsyncClient(_WithSettings, abc.ABC):
+    @abc.abstractmethod
+    async def _send(self, job: Job) -> Json:
+        """As for `BaseClient`."""
+
+    @abc.abstractmethod
+    def _open_batch(self) -> AsyncBatch: ...
+
+    fetch = _awaitable(methods.fetch)
+    read = _awaitable(methods.read)
+    find = _awaitable(methods.find)
+    outline = _awaitable(methods.outline)
+    search = _awaitable(methods.search)
+    http = _awaitable(methods.http)
+    download = _awaitable(methods.download)
+    sitemap = _awaitable(methods.sitemap)
+    invoke = _awaitable(methods.invoke)
+    call_tool = _awaitable(call_tool)
+
+    def fetch_many(
+        self,
+        urls: Iterable[str],
+        *,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        whole: bool = False,
+        **options: Unpack[FetchOptions],
+    ) -> AsyncGenerator[Outcome[Page], None]:
+        """As `Client.fetch_many`, for `async for`."""
+        return self.run_many(self._fetches(urls, concurrency, whole, options))
+
+    def search_many(
+        self, queries: Iterable[str], *, concurrency: int = DEFAULT_CONCURRENCY, **options: Unpack[SearchOptions]
+    ) -> AsyncGenerator[Outcome[SearchResult], None]:
+        """As `Client.search_many`, for `async for`."""
+        return self.run_many(self._searches(queries, concurrency, options))
+
+    async def run_many(self, window: Window[T]) -> AsyncGenerator[Outcome[T], None]:
+        # No task and no cancel scope spans a yield, so a caller may leave the loop at any point.
+        with contextlib.closing(self._open_batch()) as batch:
+            while not window.is_done:
+                if jobs := window.take_jobs():
+                    await batch.send(jobs)
+                for outcome in window.take_finished():
+                    yield outcome
+                window.settle(await batch.receive(window.must_wait))

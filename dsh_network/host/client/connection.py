@@ -1,0 +1,153 @@
+"""One kept-alive HTTP connection to a supervisor's port. It belongs to no thread and no event loop."""
+
+import errno
+import socket
+import time
+from typing import NamedTuple
+
+import httptools
+import orjson
+
+from dsh_network.host.errors import DeadlineError, InputError, ServerError
+from dsh_network.host.plan import Job, Json
+from dsh_network.protocol.argv import to_argv
+from dsh_network.runtime import system
+
+# The port takes 4 MiB; the rest is room for a batch's own fields.
+MAX_JOBS_BYTES = 4_190_000
+READ_BYTES = 1 << 17
+CONNECT_SECONDS = 5
+# The server answers by a job's deadline, whatever the origin does. This much later, it is the server that hangs.
+GRACE_SECONDS = 5
+MAX_WAIT_SECONDS = 1_000_000
+
+_HEAD = b"%b HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer %b\r\ncontent-length: %d\r\n\r\n%b"
+
+
+class Endpoint(NamedTuple):
+    port: int
+    token: str
+
+
+def encode(job: Job) -> bytes:
+    try:
+        argv = to_argv(job.call)
+        body = orjson.dumps({"argv": argv, "env": job.env} if job.env else {"argv": argv})
+    except TypeError as error:
+        raise InputError("bad_input", f"an argument cannot be sent as text: {error}") from None
+    if len(body) > MAX_JOBS_BYTES:
+        raise InputError("too_large", f"the call is over {MAX_JOBS_BYTES} bytes; send a smaller body")
+    return body
+
+
+def patience(job: Job) -> float:
+    """Seconds to wait for the job's envelope."""
+    return min(job.call.timeout_ms / 1000 + GRACE_SECONDS, MAX_WAIT_SECONDS)
+
+
+def silence(job: Job) -> DeadlineError:
+    problem = f"the server gave no answer in {patience(job):g} s"
+    if job.call.is_repeatable:
+        return DeadlineError("timeout", problem)
+    return DeadlineError("timeout", f"{problem}; the request may have taken effect", retryable=False)
+
+
+class _Reply:
+    """httptools' callbacks."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+        self.is_complete = True  # nothing is owed
+        self.on_body = self.pieces.append
+
+    def on_message_complete(self) -> None:
+        self.is_complete = True
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.socket = _new_socket()
+        try:
+            self.socket.settimeout(CONNECT_SECONDS)
+            self.socket.connect(("127.0.0.1", endpoint.port))
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        except BaseException:
+            self.socket.close()
+            raise
+        self.reply = _Reply()
+        self._parser = httptools.HttpResponseParser(self.reply)
+
+    @property
+    def status(self) -> int:
+        return self._parser.get_status_code()
+
+    def is_open(self) -> bool:
+        """Of an idle connection. Asking first keeps a POST from being lost to a server that was already gone."""
+        self.socket.setblocking(False)
+        try:
+            self.socket.recv(1)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def request(self, route: bytes, body: bytes = b"") -> bytes:
+        """The bytes to send for a route such as `POST /invoke`."""
+        self.reply.pieces.clear()
+        self.reply.is_complete = False
+        return _HEAD % (route, self.endpoint.token.encode(), len(body), body)
+
+    def read(self) -> None:
+        if not (data := self.socket.recv(READ_BYTES)):
+            raise ConnectionResetError
+        try:
+            self._parser.feed_data(data)
+        except (httptools.HttpParserError, httptools.HttpParserUpgrade):
+            raise self._stranger() from None
+
+    def exchange(self, route: bytes, body: bytes, seconds: float) -> None:
+        """Blocks until the whole reply is in."""
+        deadline = time.monotonic() + seconds
+        self.socket.settimeout(seconds)
+        self.socket.sendall(self.request(route, body))
+        self.read()
+        while not self.reply.is_complete:
+            self.socket.settimeout(max(deadline - time.monotonic(), 0.001))
+            self.read()
+
+    def take_body(self) -> bytes:
+        body = b"".join(self.reply.pieces)
+        self.reply.pieces.clear()
+        return body
+
+    def take_json(self) -> Json:
+        """The whole reply. A refusal by the port is raised."""
+        try:
+            value = orjson.loads(self.take_body())
+        except orjson.JSONDecodeError:
+            value = None
+        if not isinstance(value, dict):
+            raise self._stranger()
+        if self.status != 200 and "error" in value:
+            problem = f"port {self.endpoint.port} answered {self.status}: {value['error']}"
+            raise ServerError("usage" if self.status < 500 else "internal", problem)
+        return value
+
+    def take_envelope(self) -> Json:
+        if "results" not in (envelope := self.take_json()):
+            raise self._stranger()
+        return envelope
+
+    def _stranger(self) -> ServerError:
+        return ServerError("usage", f"what listens on port {self.endpoint.port} is not a dsh-network server")
+
+
+def _new_socket() -> socket.socket:
+    for _ in range(2):
+        try:
+            return socket.socket()
+        except OSError as error:
+            if error.errno != errno.EMFILE:
+                raise
+            system.raise_open_file_limit()  # each call in flight holds a socket
+    raise ServerError("overloaded", "this process may open no more sockets; make fewer calls at once")

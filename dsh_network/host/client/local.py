@@ -1,0 +1,36 @@
+"""What the two clients of a supervisor on this machine have in common."""
+
+import os
+import weakref
+from typing import Any
+
+from dsh_network.host.client.server import Server
+from dsh_network.host.config import ConfigStore
+
+
+class Local:
+    def __init__(
+        self,
+        *,
+        port: int | None = None,
+        attach: bool = False,
+        config: ConfigStore | str | os.PathLike[str] | None = None,
+        **settings: Any,
+    ) -> None:
+        """By default the client starts a supervisor of its own, when it is entered or first used.
+
+        `port` attaches to the one that listens there. `attach` takes one that this user is running, and starts one
+        only if there is none. `config` is another settings file. `settings` beat that file and the variables: each is
+        a `DSH_NETWORK_` variable or a field of the file, in snake case, such as `allowlist=["*.example.com"]`,
+        `cache_bytes=10**9`, `download_tool=True` or `allow_private_network=True`.
+        """
+        if isinstance(config, ConfigStore) and settings:
+            raise TypeError("give settings to the ConfigStore, as its `arguments`")
+        self.config = config if isinstance(config, ConfigStore) else ConfigStore(config, arguments=settings)
+        self._server = Server(port, attach, self.config.overrides.server_variables)
+        weakref.finalize(self, self._server.close)
+
+    @property
+    def pid(self) -> int | None:
+        """Of the supervisor that this client owns, if one runs."""
+        return self._server.pid

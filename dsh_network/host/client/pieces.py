@@ -1,0 +1,125 @@
+"""A batch over `POST /batch`. Whatever jobs are ready go out as one piece, beside the pieces still in flight."""
+
+import selectors
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import orjson
+
+from dsh_network.host.client.connection import CONNECT_SECONDS, MAX_JOBS_BYTES, Connection, encode, patience
+from dsh_network.host.client.server import Server
+from dsh_network.host.client.window import Reply
+from dsh_network.host.plan import Job
+from dsh_network.protocol.errors import NetworkError
+
+# How often a quiet batch looks for pieces that are overdue.
+SWEEP_SECONDS = 1
+
+
+@dataclass
+class _Piece:
+    connection: Connection
+    unanswered: dict[int, tuple[int, Job]]  # by place in the piece
+    deadline: float
+    half_line: bytearray
+
+
+class Pieces:
+    def __init__(self, server: Server) -> None:
+        self.selector = selectors.DefaultSelector()
+        self._server = server
+        self._replies: list[Reply] = []
+        self._next_sweep = 0.0
+
+    @property
+    def has_replies(self) -> bool:
+        return bool(self._replies)
+
+    def send(self, jobs: dict[int, Job]) -> None:
+        piece: list[tuple[int, Job]] = []
+        encoded: list[bytes] = []
+        size = 0
+        for key, job in jobs.items():
+            try:
+                body = encode(job)
+            except NetworkError as error:
+                self.fail([key], error)
+                continue
+            if size + len(body) > MAX_JOBS_BYTES:
+                self._send_piece(piece, encoded)
+                piece, encoded, size = [], [], 0
+            piece.append((key, job))
+            encoded.append(body)
+            size += len(body) + 1
+        if piece:
+            self._send_piece(piece, encoded)
+
+    def fail(self, keys: Iterable[int], error: NetworkError) -> None:
+        self._replies += [(key, error) for key in keys]
+
+    def receive(self, wait: bool) -> list[Reply]:
+        if self.selector.get_map():
+            ready = {key.fd: key.data for key, _ in self.selector.select(SWEEP_SECONDS * (wait and not self._replies))}
+            for piece in ready.values():
+                self._read(piece)
+            if (now := time.monotonic()) > self._next_sweep:
+                self._next_sweep = now + SWEEP_SECONDS
+                for key in list(self.selector.get_map().values()):
+                    if key.fd not in ready and key.data.deadline < now:
+                        self._end(key.data, TimeoutError())
+        replies, self._replies = self._replies, []
+        return replies
+
+    def close(self) -> None:
+        for key in self.selector.get_map().values():
+            key.data.connection.socket.close()
+        self.selector.close()
+
+    def _send_piece(self, jobs: list[tuple[int, Job]], encoded: list[bytes]) -> None:
+        try:
+            connection = self._server.connect()
+        except NetworkError as error:
+            self.fail(dict(jobs), error)
+            return
+        deadline = time.monotonic() + max(patience(job) for _, job in jobs)
+        piece = _Piece(connection, dict(enumerate(jobs)), deadline, bytearray())
+        self.selector.register(connection.socket, selectors.EVENT_READ, piece)
+        body = b'{"concurrency":%d,"jobs":[%b]}' % (len(jobs), b",".join(encoded))
+        try:
+            connection.socket.settimeout(CONNECT_SECONDS)
+            connection.socket.sendall(connection.request(b"POST /batch", body))
+        except OSError as error:
+            self._end(piece, error)
+
+    def _read(self, piece: _Piece) -> None:
+        connection = piece.connection
+        try:
+            connection.read()
+            if connection.status == 200:
+                self._take_lines(piece)
+            elif connection.reply.is_complete:
+                connection.take_envelope()
+            if connection.reply.is_complete:
+                self._end(piece, ConnectionResetError())
+        except (OSError, NetworkError) as error:
+            self._end(piece, error)
+
+    def _take_lines(self, piece: _Piece) -> None:
+        lines, newline, rest = piece.connection.take_body().rpartition(b"\n")
+        if newline:
+            piece.half_line += lines
+            for line in piece.half_line.split(b"\n"):
+                envelope = orjson.loads(line)
+                key, _ = piece.unanswered.pop(envelope.pop("index"))
+                self._replies.append((key, envelope))
+            piece.half_line.clear()
+        piece.half_line += rest
+
+    def _end(self, piece: _Piece, cause: OSError | NetworkError) -> None:
+        """`cause` befalls the jobs that have no answer, if there are any."""
+        self.selector.unregister(piece.connection.socket)
+        for key, job in piece.unanswered.values():
+            error = self._server.fault(piece.connection, job, cause) if isinstance(cause, OSError) else cause
+            self._replies.append((key, error))
+        self._server.release(piece.connection)

@@ -1,0 +1,183 @@
+"""The supervisor behind a client: found or started, replaced when it dies, and lent out as connections."""
+
+import contextlib
+import os
+import threading
+import weakref
+from collections.abc import Iterator, Mapping
+
+from dsh_network.host.client.child import Child
+from dsh_network.host.client.connection import Connection, Endpoint, silence
+from dsh_network.host.errors import InputError, ServerError
+from dsh_network.host.plan import Job, Json, Lost
+from dsh_network.runtime import rundir
+
+# More are closed as they come back. A new one costs a tenth of a millisecond.
+IDLE_CONNECTIONS = 256
+# A supervisor that cannot report its health in this time is replaced.
+PROBE_SECONDS = 5
+STATUS_SECONDS = 10
+_TOKEN = "DSH_NETWORK_TOKEN"
+# These mean something to a server that is already running.
+_FOR_ANY_SERVER = (_TOKEN, "DSH_NETWORK_ALLOWLIST")
+
+
+class Server:
+    """Safe across threads and forks. Only `start`, `connect`, `status` and `close` block."""
+
+    def __init__(self, port: int | None, attach: bool, variables: Mapping[str, str]) -> None:
+        if port is not None and (type(port) is not int or not 0 < port < 65_536):
+            raise InputError("usage", "port must be a number from 1 to 65535")
+        if (port or attach) and (fixed := [name for name in variables if name not in _FOR_ANY_SERVER]):
+            raise InputError(
+                "usage", f"{fixed[0]} is read when a server starts, so a client that attaches cannot set it"
+            )
+        self._port = port
+        self._attach = attach
+        self._variables = variables
+        self._lock = threading.Lock()
+        self._child: Child | None = None
+        self._endpoint: Endpoint | None = None  # None until it is known to be in order
+        self._idle: list[Connection] = []
+        self._is_closed = False
+        _servers.add(self)
+
+    @property
+    def pid(self) -> int | None:
+        return self._child.process.pid if self._child else None
+
+    def start(self) -> Endpoint:
+        with self._lock:
+            if self._is_closed:
+                raise InputError("usage", "the client is closed")
+            endpoint = self._endpoint = self._endpoint or self._find_or_spawn()
+            return endpoint
+
+    def connect_nowait(self) -> Connection | None:
+        """None if a supervisor has to be found or started first."""
+        if (endpoint := self._endpoint) is None:
+            return None
+        with contextlib.suppress(IndexError):
+            while True:
+                connection = self._idle.pop()
+                if connection.endpoint == endpoint and connection.is_open():
+                    return connection
+                connection.socket.close()
+        try:
+            return Connection(endpoint)
+        except OSError:
+            self.doubt(endpoint)
+            return None
+
+    def connect(self) -> Connection:
+        if connection := self.connect_nowait():
+            return connection
+        for _ in range(2):
+            endpoint = self.start()
+            try:
+                return Connection(endpoint)
+            except OSError:
+                self.doubt(endpoint)
+        port = endpoint.port
+        raise ServerError(
+            "connect", f"no server answers on port {port}; start one with `dsh-network server --port {port}`"
+        )
+
+    def release(self, connection: Connection) -> None:
+        """Keep a connection whose exchange is over. Closing any other tells the server to cancel its job."""
+        is_reusable = connection.reply.is_complete and connection.status < 400
+        if is_reusable and len(self._idle) < IDLE_CONNECTIONS and not self._is_closed:
+            self._idle.append(connection)
+        else:
+            connection.socket.close()
+
+    def doubt(self, endpoint: Endpoint) -> None:
+        """Have the supervisor checked before the next call."""
+        if self._endpoint == endpoint:
+            self._endpoint = None
+
+    def fault(self, connection: Connection, job: Job, error: OSError) -> Exception:
+        """What a sender raises when a job's connection fails."""
+        self.doubt(connection.endpoint)
+        return silence(job) if isinstance(error, TimeoutError) else Lost()
+
+    @contextlib.contextmanager
+    def carrying(self, job: Job, connection: Connection) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self.fault(connection, job, error) from None
+        finally:
+            self.release(connection)
+
+    def status(self, path: str) -> Json:
+        """The JSON of a route such as /health."""
+        for _ in range(2):
+            connection = self.connect()
+            try:
+                connection.exchange(f"GET {path}".encode(), b"", STATUS_SECONDS)
+                return connection.take_json()
+            except OSError:
+                self.doubt(connection.endpoint)
+            finally:
+                self.release(connection)
+        raise ServerError("worker_lost", "the server does not answer")
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed, self._endpoint = True, None
+            self._drop_connections()
+            if self._child:
+                self._child.stop()
+                self._child = None
+
+    def _find_or_spawn(self) -> Endpoint:
+        if self._child:
+            if self._child.process.poll() is None and _answers(self._child.endpoint):
+                return self._child.endpoint
+            self._child.kill()
+            self._child = None
+        if self._port or self._attach:
+            records = [each for each in rundir.live_records() if each.role == "supervisor"]
+            if self._port:
+                known = next((each.token for each in records if each.port == self._port), os.environ.get(_TOKEN, ""))
+                return Endpoint(self._port, self._variables.get(_TOKEN, known).strip())
+            # The oldest is the likeliest to last, and every client that attaches agrees on it.
+            for record in reversed(records):
+                if _answers(endpoint := Endpoint(record.port, record.token)):
+                    return endpoint
+        self._child = Child(self._variables)
+        return self._child.endpoint
+
+    def _drop_connections(self) -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                self._idle.pop().socket.close()
+
+    def _after_fork(self) -> None:
+        """The copy goes on using the parent's supervisor, through its own connections, but does not own it."""
+        self._lock = threading.Lock()
+        self._drop_connections()
+        if self._child:
+            self._child.disown()
+            self._child = None
+
+
+def _answers(endpoint: Endpoint) -> bool:
+    try:
+        connection = Connection(endpoint)
+        with connection.socket:
+            connection.exchange(b"GET /health", b"", PROBE_SECONDS)
+            return "pid" in connection.take_json()
+    except (OSError, ServerError):
+        return False
+
+
+def _after_fork() -> None:
+    for server in _servers:
+        server._after_fork()
+
+
+_servers: weakref.WeakSet[Server] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

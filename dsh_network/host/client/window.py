@@ -1,0 +1,93 @@
+"""Many plans at once, without I/O: a window slides over the input, and each free place is filled straight away."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+from dsh_network.host.client.options import check_count
+from dsh_network.host.client.results import Outcome
+from dsh_network.host.errors import InputError
+from dsh_network.host.plan import Job, Json, Plan
+from dsh_network.protocol.errors import NetworkError
+
+# The server's default for one origin.
+DEFAULT_CONCURRENCY = 32
+# At worst each job has its own socket, and Windows watches 512 at most.
+MAX_CONCURRENCY = 500
+# Jobs do not wait longer than this for a slow input to fill the window.
+FILL_SECONDS = 0.005
+# An input may yield this to say that it has nothing yet, so that results are not held up meanwhile.
+NOT_YET = "\0not yet"
+
+T = TypeVar("T")
+# A job's key, and its envelope or what a sender would have raised.
+Reply = tuple[int, Json | Exception]
+
+
+class Window(Generic[T]):
+    def __init__(self, items: Iterable[str], plan_for: Callable[[str], Plan[T]], concurrency: int) -> None:
+        if isinstance(items, str | bytes):
+            raise InputError("usage", "give a list or another iterable of strings, not one string")
+        check_count("concurrency", concurrency, 1, MAX_CONCURRENCY)
+        self._items = iter(items)
+        self._plan_for = plan_for
+        self._concurrency = concurrency
+        self._taken = 0
+        self._is_exhausted = False
+        self._running: dict[int, tuple[str, Plan[T]]] = {}
+        self._unsent: dict[int, Job] = {}
+        self._finished: list[Outcome[T]] = []
+
+    @property
+    def is_done(self) -> bool:
+        return self._is_exhausted and not self._running and not self._finished
+
+    @property
+    def must_wait(self) -> bool:
+        """Whether only a reply can bring progress."""
+        return bool(self._running) and not self._has_room
+
+    @property
+    def _has_room(self) -> bool:
+        return not self._is_exhausted and len(self._running) < self._concurrency
+
+    def take_jobs(self) -> dict[int, Job]:
+        """Fill the window, and give the jobs that are ready to be sent, by key."""
+        until = time.monotonic() + FILL_SECONDS
+        while self._has_room:
+            try:
+                item = next(self._items)
+            except StopIteration:
+                self._is_exhausted = True
+                break
+            if item is NOT_YET:
+                break
+            self._running[self._taken] = item, self._plan_for(item)
+            self._advance(self._taken, None)
+            self._taken += 1
+            if time.monotonic() > until:
+                break
+        jobs, self._unsent = self._unsent, {}
+        return jobs
+
+    def take_finished(self) -> list[Outcome[T]]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def settle(self, replies: Iterable[Reply]) -> None:
+        for key, reply in replies:
+            self._advance(key, reply)
+
+    def _advance(self, key: int, reply: Json | Exception | None) -> None:
+        item, plan = self._running[key]
+        try:
+            job = plan.throw(reply) if isinstance(reply, Exception) else plan.send(reply)
+        except StopIteration as end:
+            self._finished.append(Outcome(key, item, end.value, None))
+        except NetworkError as error:
+            self._finished.append(Outcome(key, item, None, error))
+        else:
+            assert isinstance(job, Job), "a plan in a batch yields nothing but jobs"
+            self._unsent[key] = job
+            return
+        del self._running[key]

@@ -1,0 +1,6 @@
+"""The six agent tools: their schemas, what a call does, and the evidence that a model reads."""
+
+from dsh_network.host.tools.calls import ToolResult, call_tool
+from dsh_network.host.tools.catalog import TOOLS, Style, Tool, definitions, enabled_tools
+
+__all__ = ["TOOLS", "Style", "Tool", "ToolResult", "call_tool", "definitions", "enabled_tools"]

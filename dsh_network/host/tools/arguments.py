@@ -1,0 +1,93 @@
+"""A model's arguments, checked against the schema that it was shown."""
+
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from dsh_network.host.config import Config
+from dsh_network.host.errors import BlockedError, InputError
+from dsh_network.host.plan import Json
+from dsh_network.host.tools.catalog import Tool
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator
+
+# A complaint quotes the value, which may be a whole document.
+MAX_COMPLAINT_CHARS = 400
+# Many servers obey these in place of the request's own method.
+_METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
+
+
+def checked(tool: Tool, config: Config, given: Mapping[str, Any] | str | None) -> Json:
+    schema, validator = _validator(tool, config)
+    # Models fill the optional parameters that they do not want with null or "".
+    arguments: Json = {
+        name: int(value) if isinstance(value, float) and value.is_integer() else value
+        for name, value in _as_object(given).items()
+        if value is not None and (value != "" or name in (*tool.required, "body"))
+    }
+    if unknown := arguments.keys() - schema["properties"]:
+        raise _invalid(f"unknown {', '.join(sorted(map(str, unknown)))}; there are {', '.join(schema['properties'])}")
+    if tool.name == "http_request":
+        _check_request(config, arguments)
+    if complaints := [": ".join((*map(str, each.path), each.message)) for each in validator.iter_errors(arguments)]:
+        raise _invalid("; ".join(complaints))
+    if "cacheId" in schema["properties"] and ("url" in arguments) == ("cacheId" in arguments):
+        raise _invalid("give exactly one of url and cacheId")
+    if "find" in arguments and arguments.get("outline"):
+        raise _invalid("give find or outline, not both")
+    for name in ("query", "find"):
+        if name in arguments and not arguments[name].strip() and tool.name != "web_sitemap":
+            raise _invalid(f"{name} is blank")
+    if arguments.get("action") == "set" and "patch" not in arguments:
+        raise _invalid("set needs a patch")
+    return arguments
+
+
+@functools.lru_cache(32)
+def _validator(tool: Tool, config: Config) -> "tuple[Json, Draft202012Validator]":
+    from jsonschema import Draft202012Validator
+
+    schema = tool.parameters(config)
+    return schema, Draft202012Validator(schema)
+
+
+def _as_object(given: object) -> Mapping[str, Any]:
+    if isinstance(given, str):  # as OpenAI-style APIs deliver them
+        try:
+            given = orjson.loads(given.strip() or "{}")
+        except orjson.JSONDecodeError as error:
+            raise _invalid(f"they are not JSON ({error})") from None
+    if not isinstance(given, Mapping | None):
+        raise _invalid("they must be an object")
+    return given or {}
+
+
+def _check_request(config: Config, arguments: Json) -> None:
+    if not isinstance(method := arguments.get("method", "GET"), str):
+        return  # the schema has the words for this
+    method = method.strip().upper()
+    if "cacheId" in arguments:
+        if method != "GET" or "body" in arguments:
+            raise _invalid("cacheId reads an earlier reply and sends nothing; give url to send a request")
+        arguments.pop("method", None)
+        return
+    arguments["method"] = method
+    given = arguments.get("headers")
+    headers = [(str(name).lower(), value) for name, value in given.items()] if isinstance(given, dict) else []
+    allowed = config["httpMethods"]
+    for each in (method, *(str(value).strip().upper() for name, value in headers if name in _METHOD_HEADERS)):
+        if each not in allowed:
+            raise BlockedError(
+                "bad_input", f"the method {each[:20]} is not allowed; httpMethods has {', '.join(allowed)}"
+            )
+    if config["allowlist"] and any(name == "host" for name, _ in headers):
+        raise BlockedError("blocked_host", "a Host header could reach a site outside the allowlist; leave it out")
+
+
+def _invalid(problem: str) -> InputError:
+    if len(problem) > MAX_COMPLAINT_CHARS:
+        problem = f"{problem[: MAX_COMPLAINT_CHARS // 2]}…{problem[-MAX_COMPLAINT_CHARS // 2 :]}"
+    return InputError("bad_input", f"invalid arguments: {problem}")

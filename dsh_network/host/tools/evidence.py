@@ -1,0 +1,131 @@
+"""The text that a model reads, made from a tool's result object."""
+
+import json
+from collections.abc import Iterable
+
+from dsh_network.host.plan import Json
+from dsh_network.protocol.paging import PREVIEW_UNITS
+
+SHOWN_LINKS = 20
+# A link's target may be a whole data table, and its text a whole article.
+MAX_LINK_CHARS = 500
+_LASTS = {"tmp": "temporary; the system may delete it", "workspace": "kept in the workspace"}
+
+
+def search(result: Json) -> str:
+    hits = []
+    for number, hit in enumerate(result["items"], 1):
+        date = f" ({_one_line(hit['published_at'])})" if hit.get("published_at") else ""
+        hits.append(f"{number}. {_one_line(hit.get('title') or hit['url'])}{date} — {hit['url']}")
+        if hit.get("snippet"):
+            hits.append(f"   {_one_line(hit['snippet'])}")
+    return _blocks(
+        _lines("[degraded: these hits may not match the query]" * (result["status"] == "degraded"), result["summary"]),
+        _titled("Sources:", hits),
+        _notes(result),
+        _listed("Attempts", attempts(result["attempts"])),
+    )
+
+
+def fetch(result: Json) -> str:
+    # Trimming a slice would lose the spaces and line breaks at its seams.
+    content = result["content"] if "cacheSlice" in result else result["content"].strip()
+    links = (f"- {_one_line(link['text'])} — {link['url']}" for link in result["links"][:SHOWN_LINKS])
+    whole = ""
+    if "passages" in result or "outline" in result:
+        whole = (
+            f"The whole text has {result['contentLength']:,} chars. "
+            f'To read from an offset, call web_fetch with cacheId="{result["cacheId"]}" and that offset.'
+        )
+    return _blocks(
+        _lines(result["summary"], whole or _paged("web_fetch", result)),
+        _titled("Content:", [content]),
+        _titled("Links:", (link for link in links if len(link) <= MAX_LINK_CHARS)),
+        _notes(result),
+    )
+
+
+def http(result: Json) -> str:
+    status = " ".join(filter(None, (f"HTTP {result['statusCode']}", result["statusText"], result["finalUrl"])))
+    headers = (f"{header['name']}: {header['value']}" for header in result["headers"])
+    head = _lines(status, _paged("http_request", result), _listed("Content-Type", [result["contentType"]]), *headers)
+    return _blocks(head, result["body"], _notes(result))
+
+
+def download(result: Json) -> str:
+    facts = _lines(
+        f"Path: {result['path']}",
+        f"Location: {result['dest']} — {_LASTS[result['dest']]}",
+        f"Size: {result['bytes']:,} bytes",
+        _listed("Content-Type", [result["contentType"]]),
+    )
+    return _blocks(result["summary"], facts, _notes(result))
+
+
+def sitemap(result: Json) -> str:
+    return _blocks(
+        result["summary"] if result["status"] == "ok" else f"[unavailable: {result['summary']}]",
+        _titled("Portals:", (f"{number}. {_portal(each)}" for number, each in enumerate(result["entries"], 1))),
+        _titled("Resolved search URLs:", (f"- {each['domain']}: {each['url']}" for each in result["resolved"])),
+        _titled("Digest:", [result["digest"]]),
+        _notes(result),
+    )
+
+
+def config(result: Json) -> str:
+    ignored = refusals(result.get("ignored", {})) if result["status"] == "ok" else []
+    return _blocks(
+        _lines(f"[error: {result['error']}]" if "error" in result else "", f"action: {result['action']}"),
+        _listed("Not changed", ignored),
+        _lines("Config:", json.dumps(result["config"], indent=2, ensure_ascii=False)),
+        {True: "(persisted to disk)", False: "(in effect, but not saved to disk)", None: ""}[result.get("persisted")],
+        _listed("Warnings", result["warnings"]),
+    )
+
+
+def attempts(tried: Iterable[Json]) -> list[str]:
+    return [f"{each.get('engine') or each.get('stage')}: {each['error']}" for each in tried]
+
+
+def refusals(ignored: dict[str, str]) -> list[str]:
+    return [f"{name}: {reason}" for name, reason in ignored.items()]
+
+
+def _portal(portal: Json) -> str:
+    language = f" [{portal['language']}]" if portal.get("language") else ""
+    region = f" ({portal['region']})" if portal.get("region") else ""
+    name = f"{portal['domain']}{language}{region} (p{portal['priority']}, {portal['category']})"
+    return " — ".join(filter(None, (name, "has search URL" * portal["hasSearchUrl"], portal["description"])))
+
+
+def _paged(tool: str, result: Json) -> str:
+    if (offset := result.get("nextOffset")) is None:
+        return ""
+    return (
+        f"Paged: showing {offset - result['cacheSlice']['offset']:,} of {result['contentLength']:,} chars. "
+        f'To read on, call {tool} with cacheId="{result["cacheId"]}", offset={offset}, limit={PREVIEW_UNITS}.'
+    )
+
+
+def _notes(result: Json) -> str:
+    return _blocks(_listed("Uncertain", result["uncertainty"]), _listed("Warnings", result["warnings"]))
+
+
+def _listed(label: str, items: list[str]) -> str:
+    return f"{label}: {'; '.join(items)}" if any(items) else ""
+
+
+def _titled(title: str, lines: Iterable[str]) -> str:
+    return f"{title}\n{text}" if (text := _lines(*lines)) else ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lines(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def _blocks(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
