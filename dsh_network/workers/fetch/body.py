@@ -1,0 +1,49 @@
+"""Moving a reply's body to memory or to a file, a bounded amount at a time."""
+
+from collections.abc import Awaitable, Callable
+
+import trio
+
+from dsh_network.runtime import blobs
+from dsh_network.workers.net.transport import Reply
+
+# The most that one call holds. A full batch is written on a thread, so that a slow disk stalls no other call.
+BATCH_BYTES = 1 << 20
+
+
+async def read_at_least(reply: Reply, size: int, start: bytes = b"") -> bytes:
+    """`start` and what follows it. Shorter than `size` only if that is all of the body."""
+    pieces, held = [start] if start else [], len(start)
+    while held < size and (piece := await reply.read()):
+        pieces.append(piece)
+        held += len(piece)
+    return b"".join(pieces)
+
+
+async def write_file(
+    reply: Reply, start: bytes, path: str, on_progress: Callable[[int], Awaitable[None]] | None = None
+) -> int:
+    """Write `start` and the rest of the body to a new file, and return its size. On any failure no file is left."""
+    try:
+        file = open(path, "xb")  # noqa: SIM115 (a failure to open must not remove what is there)
+    except OSError as error:
+        raise blobs.disk_error(error) from None
+    try:
+        with file:
+            batch, size, written = [start], len(start), 0
+            while piece := await reply.read():
+                batch.append(piece)
+                size += len(piece)
+                if size - written >= BATCH_BYTES:
+                    await trio.to_thread.run_sync(file.writelines, batch)
+                    batch, written = [], size
+                if on_progress:
+                    await on_progress(size)
+            file.writelines(batch)
+    except BaseException as error:
+        blobs.discard(path)
+        if isinstance(error, OSError):
+            error.filename = path
+            raise blobs.disk_error(error) from None
+        raise
+    return size

@@ -1,0 +1,97 @@
+"""The hops of one call: where a redirect may lead, and what is sent there. No I/O."""
+
+import functools
+import string
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
+
+import ada_url
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.fetch import Headers
+from dsh_network.protocol.urls import Url, parse_url
+from dsh_network.workers.net.addresses import literal
+from dsh_network.workers.net.headers import ReplyHeaders
+from dsh_network.workers.net.request import Outgoing
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+
+class Hop(NamedTuple):
+    url: Url
+    method: str
+    headers: Headers
+    body: bytes | None
+    cookies: Headers = ()  # set by this origin's redirects; some sites redirect until theirs comes back
+    earlier: tuple[ReplyHeaders, ...] = ()  # of the redirects that led here
+
+
+def is_redirect(status: int) -> bool:
+    return 300 <= status < 400 and status != 304
+
+
+def next_hop(request: Outgoing, hop: Hop, status: int, headers: ReplyHeaders) -> Hop:
+    url = _location(request, hop.url, status, headers)
+    _check(request, hop, url)
+    method, sent, body = hop.method, hop.headers, hop.body
+    if (status in (301, 302) and method == "POST") or (status == 303 and method != "HEAD"):
+        method, body = "GET", None
+        sent = tuple(field for field in sent if not field[0].lower().startswith("content-"))
+    if url.origin == hop.url.origin:
+        cookies = tuple((dict(hop.cookies) | _cookies(headers)).items())
+    else:
+        # A body that goes on is unreadable without its type.
+        sent, cookies = tuple(field for field in sent if body and field[0].lower() == "content-type"), ()
+    return Hop(url, method, sent, body, cookies, (*hop.earlier, headers))
+
+
+def same_site(one: str, other: str) -> bool:
+    """Whether two hosts share a registrable domain."""
+    one, other = one.rstrip("."), other.rstrip(".")
+    if one == other:
+        return True
+    if not (one and other) or literal(one) or literal(other):
+        return False
+    domain = _suffixes().privatesuffix(one)
+    return domain is not None and bool(domain == _suffixes().privatesuffix(other))
+
+
+def _location(request: Outgoing, source: Url, status: int, headers: ReplyHeaders) -> Url:
+    if not (location := headers.raw.get(b"location", [b""])[0].strip()):
+        raise NetworkError("bad_redirect", f"HTTP {status} from {request.show(source)}: missing location header")
+    try:
+        # Byte for byte, since the origin may have written its path in any charset.
+        return parse_url(ada_url.join_url(source.href, quote(location, safe=string.punctuation)))
+    except (ValueError, NetworkError):
+        raise NetworkError(
+            "bad_redirect", f"{request.show(source)} redirects to something that is not an http or https URL"
+        ) from None
+
+
+def _check(request: Outgoing, hop: Hop, target: Url) -> None:
+    policy, source = request.policy, hop.url
+    step = f"{request.show(source)} redirects to {request.show(target)}"
+    if policy.redirect_protection and not same_site(source.host, target.host):
+        raise NetworkError(
+            "blocked_redirect",
+            f"Redirect protection: {step} on another site; ask for that URL, or use --no-redirect-protection",
+        )
+    if policy.protocol_lock and (source.scheme, target.scheme) == ("https", "http"):
+        raise NetworkError(
+            "blocked_redirect", f"Protocol lock: {step} without encryption; ask for that URL, or use --no-protocol-lock"
+        )
+    if len(hop.earlier) >= policy.max_redirects:
+        raise NetworkError("bad_redirect", f"too many redirects (the limit is {policy.max_redirects}): {step}")
+
+
+def _cookies(headers: ReplyHeaders) -> dict[str, str]:
+    pairs = (value.partition(";")[0].partition("=") for value in headers.get_all("set-cookie"))
+    return {name.strip(): value.strip() for name, equals, value in pairs if equals and (name + value).isprintable()}
+
+
+@functools.cache
+def _suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
