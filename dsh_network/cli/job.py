@@ -8,7 +8,8 @@ from collections.abc import Mapping
 
 import orjson
 
-from dsh_network.cli import attach
+from dsh_network.cli import attach, output
+from dsh_network.host.config import ConfigStore
 from dsh_network.protocol import argv, envelope, settings
 from dsh_network.protocol.argv import Call
 from dsh_network.protocol.errors import NetworkError
@@ -16,7 +17,27 @@ from dsh_network.protocol.errors import NetworkError
 
 def run_job(call: Call) -> bytes:
     """The call's envelope."""
-    env = dict(os.environ)
+    store = ConfigStore()
+    config = store.current()
+    for problem in config.problems:
+        output.complain(problem)
+    # A variable that cannot be used stays in place where the file has no value, for `doctor` to report.
+    result = _run(config.guarded(call), {**os.environ, **config.variables})
+    return _with_host_facts(result, store.path) if call.verb == "doctor" else result
+
+
+def _with_host_facts(result: bytes, config_path: str) -> bytes:
+    from dsh_network.host import LAUNCHER
+
+    reply = orjson.loads(result)
+    if reply["ok"]:
+        entry = reply["results"][0]
+        entry |= {"configFile": config_path, "launcher": str(LAUNCHER)}
+        entry["report"] += f"\nConfig file: {config_path}\nLauncher, for DSH_NETWORK_CLI: {LAUNCHER}"
+    return orjson.dumps(reply)
+
+
+def _run(call: Call, env: Mapping[str, str]) -> bytes:
     if call.cache_id is not None:
         return _read_on(call, env)
     if call.port:

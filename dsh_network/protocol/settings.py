@@ -69,6 +69,7 @@ class CallSettings:
     github_indexes: tuple[str, ...] = _setting((), values.word_list, "GitHub indexes; empty chooses by the query")
     github_sort: str = _setting("", values.word, "Order of repositories: `best`, `stars` or `updated`")
     searxng_url: str = _setting("http://127.0.0.1:8888", str.strip, "The SearXNG endpoint")
+    complaints: tuple[str, ...] = ()  # about the variables that could not be used, for `doctor`
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,11 @@ class Declaration(NamedTuple):
 
 
 def declarations(scope: type[Scope]) -> list[Declaration]:
-    return [Declaration(PREFIX + each.name.upper(), each.name, **each.metadata) for each in fields(scope)]
+    return [Declaration(PREFIX + each.name.upper(), each.name, **each.metadata) for each in fields(scope) if each.metadata]
 
 
-def read(scope: type[Scope], env: Mapping[str, str]) -> tuple[Scope, list[str]]:
-    """The settings in `env`, and a complaint about each value that cannot be used."""
+def read(scope: type[Scope], env: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """The values that `env` gives, by field, and a complaint about each that cannot be used."""
     found: dict[str, Any] = {}
     complaints = []
     for setting in declarations(scope):
@@ -132,18 +133,19 @@ def read(scope: type[Scope], env: Mapping[str, str]) -> tuple[Scope, list[str]]:
             found[setting.field] = setting.parse(text)
         except ValueError as error:
             complaints.append(f"{setting.variable} is invalid: {error}")
-    return scope(**found), complaints
+    return found, complaints
 
 
 def call_settings(env: Mapping[str, str]) -> CallSettings:
-    return read(CallSettings, env)[0]
+    found, complaints = read(CallSettings, env)
+    return CallSettings(**found, complaints=tuple(complaints))
 
 
 def server_settings(env: Mapping[str, str]) -> ServerSettings:
-    settings, complaints = read(ServerSettings, env)
+    found, complaints = read(ServerSettings, env)
     if complaints:
         raise NetworkError("usage", "; ".join(complaints))
-    return settings
+    return ServerSettings(**found)
 
 
 def show(value: object) -> str:

@@ -50,14 +50,14 @@ class RequestReader:
         self._headers: dict[str, str] = {}
         self._body = bytearray()
         self._head_bytes = 0
+        self._is_rereading = False
 
     def feed(self, data: bytes) -> None:
         self._head_bytes += len(data)
         try:
             self._parser.feed_data(data)
-        except httptools.HttpParserUpgrade:
-            self.requests.pop()  # the parser has skipped its body
-            self.refusal = Refused(400, "this port speaks HTTP/1.1 alone: send no Upgrade")
+        except httptools.HttpParserUpgrade as upgrade:
+            self._decline_upgrade(data[upgrade.args[0] :])
         except httptools.HttpParserError:
             self.refusal = self.refusal or Refused(400, "the request is not valid HTTP/1.1")
         if self._head_bytes > MAX_HEAD_BYTES:
@@ -87,6 +87,17 @@ class RequestReader:
         self.requests.append(Request(parser.get_method(), self._target, self._headers, bytes(self._body), keep_alive))
         self._target, self._headers, self.head, self.is_midway = b"", {}, None, False
         self._body.clear()
+
+    def _decline_upgrade(self, rest: bytes) -> None:
+        """Java's client offers h2c with every call. The parser stops before the body, so read it again without."""
+        request = self.requests.pop()
+        if request.headers.pop("upgrade", None) is None or self._is_rereading:
+            self.refusal = Refused(400, "this port speaks HTTP/1.1 alone")
+            return
+        head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items()).encode("latin-1")
+        self._parser, self._is_rereading = httptools.HttpRequestParser(self), True
+        self.feed(b"%b %b HTTP/1.1\r\n%b\r\n%b" % (request.method, request.target, head, rest))
+        self._is_rereading = False
 
     def _check_size(self, size: int) -> None:
         if size > MAX_BODY_BYTES:

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Taken as it is typed: a `$` in a URL is no variable of make.
+override URL := $(value URL)
+export URL
+
+.PHONY: run test lint bench soak
+
+# Fetch URL, or else a sample page from a loopback origin.
+run: .venv/.installed
+ifneq ($(URL),)
+	@$(BIN)/dsh-network fetch -u "$$URL"
+else
+	@$(BIN)/python examples/sample_page.py
+endif
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev-installed
+	$(BIN)/python -m bench $(ARGS)
+
+soak: .venv/.dev-installed
+	$(BIN)/python -m bench.soak $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.dev-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/.installed
