@@ -1,0 +1,39 @@
+"""PDF, Office, OpenDocument and EPUB files as Markdown. The bytes decide the format."""
+
+from importlib import import_module
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.workers.convert.documents import refusals
+from dsh_network.workers.convert.documents.detection import detect
+from dsh_network.workers.convert.rendered import Rendered
+
+# By format, the module whose `read(source, max_chars)` reads it.
+READERS = {
+    "PDF": "pdf",
+    "docx": "docx",
+    "pptx": "pptx",
+    "xlsx": "xlsx",
+    "xls": "xls",
+    "odt": "odt",
+    "odp": "odp",
+    "ods": "ods",
+    "EPUB": "epub",
+    "text": "mislabelled",
+}
+
+
+def render_document(data: bytes, content_type: str, max_chars: int) -> Rendered:
+    """Reading stops soon after the text passes `max_chars`. Cutting it is left to the caller."""
+    format, source = detect(data, content_type)
+    reader = import_module(f"{__name__}.{READERS[format]}")
+    try:
+        document: Rendered = reader.read(source, max_chars)
+    except (NetworkError, MemoryError, ImportError, KeyboardInterrupt, SystemExit):
+        raise
+    except RecursionError:
+        raise refusals.too_deep() from None
+    except BaseException as error:  # parsers fail on broken files in every way, and a Rust panic is no Exception
+        raise refusals.damaged(format, f"reading it failed with {type(error).__name__}") from error
+    if not document.text:
+        document.warnings.append(f"The {format} file holds no text; pictures in it are not read")
+    return document

@@ -1,0 +1,275 @@
+"""Word: the body with tracked changes accepted, then headers and footers, then notes and comments."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dsh_network.workers.convert import markdown
+from dsh_network.workers.convert.documents.docx_styles import HIDDEN, OFF, VAL, Numbering, Styles, W, value
+from dsh_network.workers.convert.documents.drawings import ALTERNATIVES, A, Drawings
+from dsh_network.workers.convert.documents.equations import MATH, office_math
+from dsh_network.workers.convert.documents.flow import Flow, Notes, comment, picture, web_address
+from dsh_network.workers.convert.documents.package import Element, Package, integer, local_name, related, target
+from dsh_network.workers.convert.markdown import Cell, Run
+from dsh_network.workers.convert.rendered import Rendered
+
+# Word's own limit is 63.
+MAX_SKIPPED_COLUMNS = 64
+
+_PARAGRAPH, _RUN, _TEXT, _TABLE, _RUN_LOOK, _PARAGRAPH_LOOK = (
+    W + name for name in ("p", "r", "t", "tbl", "rPr", "pPr")
+)
+_UNREAD = frozenset(W + name for name in ("pPr", "del", "moveFrom", "sdtPr", "sectPr", "tcPr", "rt", "instrText"))
+_CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_NOTE_PARTS = {f"{W}{kind}Reference": f"{kind}s" for kind in ("footnote", "endnote", "comment")}
+_GRAPHICS = (f"{W}drawing", f"{W}pict", f"{W}object")
+_EQUATIONS = (f"{MATH}oMath", f"{MATH}oMathPara")
+_LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"\s]+)"?(?:\s+\\l\s+"([^"]*)")?')
+# The Symbol font keeps Greek letters and signs at the codes of Latin ones. The second row is Wingdings.
+_SYMBOLS = {
+    "Symbol": dict(
+        zip("abcdefghiklmnpqrstuwxyzDFGLPQSWY£³±´¸¹»®¬°¥·", "αβχδεφγηικλμνπθρστυωξψζΔΦΓΛΠΘΣΩΨ≤≥±×÷≠≈→←°∞•", strict=True)
+    ),
+    "Wingdings": dict(zip("üûþý¨oàèß", "✓✗☑☒☐☐→→←", strict=True)),
+}
+
+
+def read(package: Package, max_chars: int) -> Rendered:
+    main = package.main_part()
+    document = _Document(package, main)
+    flow = Flow(max_chars)
+    _Story(document, main).blocks(package.xml(main), flow)
+
+    margins = []
+    for kind, part in document.relations.values():
+        if kind in ("header", "footer") and not flow.full:
+            inner = flow.inner()
+            _Story(document, part).blocks(package.optional_xml(part), inner)
+            margins.append((kind, inner.text()))
+    flow.margins(margins)
+    document.notes.write(flow)
+    return Rendered(flow.text(), package.title(), warnings=list(document.warnings))
+
+
+class _Document:
+    """What all of a document's parts share."""
+
+    def __init__(self, package: Package, main: str) -> None:
+        self.package = package
+        self.relations = package.relations(main)
+        self.styles = Styles(package.optional_xml(related(self.relations, "styles")))
+        self.numbering = Numbering(package.optional_xml(related(self.relations, "numbering")))
+        self.notes = Notes()
+        self.warnings: set[str] = set()
+        self._note_parts: dict[str, tuple[_Story, dict[str | None, Element]]] = {}
+        self._marks: dict[tuple[str, str | None], Run] = {}
+
+    def note_mark(self, kind: str, note_id: str | None, flow: Flow) -> Run:
+        if kind not in self._note_parts:
+            part = related(self.relations, kind)
+            self._note_parts[kind] = _Story(self, part), {n.get(f"{W}id"): n for n in self.package.optional_xml(part)}
+        story, unread = self._note_parts[kind]
+        if (note := unread.pop(note_id, None)) is not None:
+            inner = flow.inner()
+            story.blocks(note, inner)
+            text = comment(note.get(f"{W}author", ""), inner.text()) if kind == "comments" else inner.text()
+            self._marks[kind, note_id] = self.notes.mark(text)
+        return self._marks.get((kind, note_id), Run(""))
+
+
+@dataclass
+class _Field:
+    code: str = ""
+    in_result: bool = False
+    url: str = ""
+
+
+class _Story:
+    """Walks the text of one part."""
+
+    def __init__(self, document: _Document, part: str) -> None:
+        self._document = document
+        self._styles = document.styles
+        self._drawings = Drawings(document.package, part)
+        self._fields: list[_Field] = []  # a field may hold others, and run over several paragraphs
+        self._drop_cap: list[tuple[str, int, str]] = []
+
+    def blocks(self, parent: Element, flow: Flow) -> None:
+        for child in parent:
+            if flow.full:
+                return
+            tag = child.tag
+            if tag == _PARAGRAPH:
+                self._paragraph(child, flow)
+            elif tag == _TABLE:
+                self._table(child, flow)
+            elif tag == f"{W}altChunk":
+                self._imported(target(self._drawings.relations, child), flow)
+            elif tag in _EQUATIONS:
+                flow.paragraph(markdown.text(office_math(child)))
+            elif tag not in _UNREAD and len(child):
+                self.blocks(child[0] if tag == ALTERNATIVES else child, flow)
+
+    def _paragraph(self, paragraph: Element, flow: Flow) -> None:
+        runs, self._drop_cap = self._drop_cap, []
+        graphics: list[Element] = []
+        self._inline(paragraph, "", runs, graphics, flow)
+        properties = paragraph[0] if len(paragraph) and paragraph[0].tag == _PARAGRAPH_LOOK else None
+        look = self._styles.paragraph(properties)
+        label = None
+        if look.list_id and (runs or paragraph.find(f"{_PARAGRAPH_LOOK}/{_RUN_LOOK}/{W}del") is None):
+            label = self._document.numbering.next_label(look.list_id, look.level)
+
+        if len(runs) == 1 and len(runs[0][0]) < 3 and paragraph.find(f"*/{W}framePr[@{W}dropCap]") is not None:
+            self._drop_cap = runs
+        elif look.role == "code":
+            flow.code("".join(run[0] for run in runs))
+        elif look.heading and runs:
+            title = markdown.inline((text, style & ~markdown.BOLD, url) for text, style, url in runs)
+            flow.heading(look.heading, title and f"{markdown.text(label or '')} {title}")
+        elif label is not None:
+            flow.item(look.level, label, markdown.inline(runs))
+        elif runs:
+            (flow.quote if look.role == "quote" else flow.paragraph)(markdown.inline(runs))
+        for graphic in graphics:
+            self._graphic(graphic, flow)
+
+    def _inline(
+        self, parent: Element, url: str, runs: list[tuple[str, int, str]], graphics: list[Element], flow: Flow
+    ) -> None:
+        style = 0
+        for child in parent:
+            tag = child.tag
+            if tag == _RUN:
+                self._inline(child, url, runs, graphics, flow)
+            elif tag == _RUN_LOOK:
+                style = self._styles.run(child)
+            elif tag == _TEXT or tag in _CHARACTERS:
+                field = self._fields[-1] if self._fields else None
+                if not style & HIDDEN and (field is None or field.in_result):
+                    runs.append((child.text or _CHARACTERS.get(tag, ""), style, url or (field.url if field else "")))
+            elif tag in _UNREAD:
+                if tag == f"{W}instrText" and self._fields:
+                    self._fields[-1].code += child.text or ""
+            elif tag == f"{W}fldChar":
+                runs.append((self._field_mark(child), 0, ""))
+            elif tag in _NOTE_PARTS:
+                runs.append(self._document.note_mark(_NOTE_PARTS[tag], child.get(f"{W}id"), flow))
+            elif tag in _GRAPHICS:
+                graphics.append(child)
+            elif tag in _EQUATIONS:
+                runs.append((office_math(child), 0, url))
+            elif tag == f"{W}sym":
+                runs.append((_symbol(child), style, url))
+            elif len(child):
+                inside = child[0] if tag == ALTERNATIVES else child
+                self._inline(inside, self._link(child) or url, runs, graphics, flow)
+
+    def _link(self, element: Element) -> str:
+        if element.tag != f"{W}hyperlink":
+            return _field_link(element.get(f"{W}instr", ""))
+        return _address(target(self._drawings.relations, element), element.get(f"{W}anchor"))
+
+    def _field_mark(self, mark: Element) -> str:
+        kind = mark.get(f"{W}fldCharType")
+        if kind == "begin":
+            self._fields.append(_Field())
+            return _form_value(mark) if len(mark) else ""
+        if self._fields and kind == "separate":
+            field = self._fields[-1]
+            outer = self._fields[-2] if len(self._fields) > 1 else _Field(in_result=True)
+            field.in_result, field.url = outer.in_result, _field_link(field.code) or outer.url
+        elif self._fields:
+            self._fields.pop()
+        return ""
+
+    def _graphic(self, parent: Element, flow: Flow) -> None:
+        for child in parent:
+            name = local_name(child)
+            if name == "txbxContent":
+                self.blocks(child, flow)
+            elif name == "docPr":
+                flow.paragraph(picture(child.get("descr", "")))
+            elif name == "textpath":
+                flow.paragraph(markdown.text(child.get("string", "")))
+            elif child.tag == f"{A}p":
+                flow.paragraph(markdown.inline(self._drawings.runs(child)))
+            elif len(child):
+                if name == "graphicData":
+                    self._drawings.graphic(child, flow)
+                self._graphic(child[0] if child.tag == ALTERNATIVES else child, flow)
+
+    def _table(self, table: Element, flow: Flow) -> None:
+        rows = [row for row in _within(table, f"{W}tr") if row.find(f"{W}trPr/{W}del") is None]
+        if len(rows) == 1 and len(cells := list(_within(rows[0], f"{W}tc"))) == 1:  # a frame round some text
+            self.blocks(cells[0], flow)
+        else:
+            flow.table(self._rows(rows, flow))
+
+    def _rows(self, rows: list[Element], flow: Flow) -> Iterator[list[Cell]]:
+        """Word marks the cells that continue a merge. The first one's span grows as they come, in the row given."""
+        origins: dict[int, tuple[list[Cell], int]] = {}  # by column: the row and place of the cell above
+        for row in rows:
+            column = min(integer(value(row, f"{W}trPr/{W}gridBefore")), MAX_SKIPPED_COLUMNS)
+            cells = [Cell("")] * column
+            above, origins = origins, {}
+            for cell in _within(row, f"{W}tc"):
+                settings = {each.tag: each.get(VAL) for look in cell.iterchildren(f"{W}tcPr") for each in look}
+                span = max(integer(settings.get(f"{W}gridSpan")), 1)
+                inner = flow.inner()
+                self.blocks(cell, inner)
+                text = inner.text()
+                if settings.get(f"{W}vMerge", "restart") != "restart" and column in above and not text:
+                    first_row, place = origins[column] = above[column]
+                    first_row[place] = first_row[place]._replace(rowspan=first_row[place].rowspan + 1)
+                else:
+                    origins[column] = cells, len(cells)
+                    cells.append(Cell(text, span))
+                column += span
+            yield cells
+
+    def _imported(self, part: str, flow: Flow) -> None:
+        """Report generators embed a whole file, which Word merges when it next saves."""
+        if part.lower().endswith((".htm", ".html", ".xhtml", ".txt")):
+            from dsh_network.workers import decoding
+            from dsh_network.workers.convert.html import render_fragment
+
+            text = decoding.decode(self._document.package.read(part, b""), "")
+            flow.block(markdown.paragraph(markdown.text(text)) if part.endswith(".txt") else render_fragment(text, ""))
+        else:
+            self._document.warnings.add("Part of the text is in an embedded file (altChunk) that was not read")
+
+
+def _within(parent: Element, tag: str) -> Iterator[Element]:
+    """Rows or cells, which content controls may wrap."""
+    for child in parent:
+        if child.tag == tag:
+            yield child
+        elif child.tag in (f"{W}sdt", f"{W}sdtContent", f"{W}customXml", f"{W}ins"):
+            yield from _within(child, tag)
+
+
+def _field_link(code: str) -> str:
+    link = _LINK_FIELD.match(code)
+    return _address(link[1], link[2]) if link else ""
+
+
+def _address(url: str, anchor: str | None) -> str:
+    return web_address(f"{url}#{anchor}" if anchor else url)
+
+
+def _form_value(mark: Element) -> str:
+    if (box := mark.find(f".//{W}checkBox")) is not None:
+        states = box.findall(f"{W}checked") or box.findall(f"{W}default")
+        return "☒" if states and states[0].get(VAL) not in OFF else "☐"
+    entries = {index: entry.get(VAL, "") for index, entry in enumerate(mark.iter(f"{W}listEntry"))}
+    return entries.get(integer(value(mark, f".//{W}result")), "")
+
+
+def _symbol(symbol: Element) -> str:
+    code = int(symbol.get(f"{W}char", "0"), 16)
+    font = _SYMBOLS.get(symbol.get(f"{W}font", ""))
+    if font is None:
+        return "" if code >= 0xF000 else chr(code)
+    character = chr(code & 0xFF)
+    return font.get(character, character if font is _SYMBOLS["Symbol"] and character.isascii() else "")

@@ -1,0 +1,148 @@
+"""Collects a document's blocks in order, and knows when there is text enough."""
+
+from collections.abc import Iterable, Sequence
+
+from dsh_network.workers.convert import markdown
+from dsh_network.workers.convert.markdown import Cell
+
+# Word has nine.
+MAX_LIST_LEVELS = 12
+_WEB_SCHEMES = ("http://", "https://", "ftp://", "mailto:", "tel:")
+
+
+class Flow:
+    """Takes inline Markdown. A flat flow, for a table cell or a note, writes every kind of block on one line."""
+
+    def __init__(self, room: int, flat: bool = False) -> None:
+        self.room = room
+        self.flat = flat
+        self._parts: list[str] = []
+        self._open_items: list[tuple[int, int]] = []  # the level of each, and the column where its text starts
+        self._code: list[str] = []
+
+    @property
+    def full(self) -> bool:
+        return self.room < 0
+
+    def inner(self) -> "Flow":
+        return Flow(self.room, flat=True)
+
+    def text(self) -> str:
+        self._end_code()
+        return "".join(self._parts[1:])
+
+    def block(self, block: str) -> None:
+        if block:
+            self._end_code()
+            self._open_items.clear()
+            self._add("\n\n", block)
+
+    def paragraph(self, inline: str) -> None:
+        self.block(inline if self.flat else markdown.paragraph(inline))
+
+    def heading(self, level: int, inline: str) -> None:
+        self.block(inline if self.flat else markdown.heading(level, inline))
+
+    def quote(self, inline: str) -> None:
+        self.block(inline if self.flat else markdown.quote(markdown.paragraph(inline)))
+
+    def code(self, plain: str) -> None:
+        """One line of a listing. Lines that follow each other share a fence."""
+        if self.flat:
+            self.block(markdown.code_span(plain))
+        else:
+            self._code.append(plain)
+
+    def item(self, level: int, label: str | None, inline: str) -> None:
+        """`label` is what stands before the item, such as "3." or "(b)"; "" for a bullet; None to continue an item."""
+        if not inline:
+            return
+        self._end_code()
+        if self.flat:
+            self._add(" ", inline if label is None else f"{markdown.text(label) or '•'} {inline}")
+            return
+        number = int(label[:-1]) if label and label[-1] in ".)" and label[:-1].isdecimal() and len(label) < 10 else None
+        if label and number is None:
+            inline = f"{markdown.text(label)} {inline}"
+        level = min(level, MAX_LIST_LEVELS)
+        items = self._open_items
+        # Only an item numbered 1 may start a list directly under a line of text.
+        is_tight = bool(items) and label is not None and (items[-1][0] >= level or number in (None, 1))
+        while items and items[-1][0] >= level + (label is None):
+            items.pop()
+        margin = " " * (items[-1][1] if items else 0)
+        block = markdown.paragraph(inline)
+        if label is not None:
+            block = markdown.list_item(block, number)
+            items.append((level, len(margin + markdown.list_marker(number))))
+        self._add("\n" if is_tight else "\n\n", markdown.indent(block, margin, margin))
+
+    def table(self, rows: Iterable[Sequence[Cell]]) -> None:
+        """Rows are drawn only while there is room for them."""
+        kept, size = [], 0
+        for row in rows:
+            kept.append(row)
+            size += sum(len(cell.text) for cell in row)
+            if size > self.room:
+                break
+        if self.flat:  # Markdown has no table within a table
+            self.block("; ".join(filter(None, (", ".join(cell.text for cell in row if cell.text) for row in kept))))
+        else:
+            self.block(markdown.table(kept))
+
+    def slide(self, number: int, title: str, hidden: bool) -> None:
+        self.heading(2, f"Slide {number}{' (hidden)' if hidden else ''}{': ' if title else ''}{title}")
+
+    def speaker_notes(self, notes: "Flow") -> None:
+        if text := notes.text():
+            self.paragraph("Speaker notes:")
+            self.block(markdown.quote(text))
+
+    def margins(self, texts: Iterable[tuple[str, str]]) -> None:
+        """Each "header" or "footer" once, if it is more than a page number."""
+        for kind, text in dict.fromkeys(texts):
+            if any(map(str.isalpha, text)):
+                self.paragraph(f"Page {kind}: {text}")
+
+    def _end_code(self) -> None:
+        if self._code:
+            lines, self._code = self._code, []
+            self.block(markdown.fence("\n".join(lines)))
+
+    def _add(self, gap: str, block: str) -> None:
+        if self.flat:
+            gap, block = " ", " ".join(block.split())
+        self._parts += gap, block
+        self.room -= len(block)
+
+
+class Notes:
+    """Footnotes, endnotes and comments: a mark in the text, and the note at the end."""
+
+    def __init__(self) -> None:
+        self._notes: list[str] = []
+
+    def mark(self, inline: str) -> markdown.Run:
+        if not inline:
+            return markdown.Run("")
+        self._notes.append(inline)
+        return markdown.Run(f"[^{len(self._notes)}]", markdown.READY)
+
+    def write(self, flow: Flow) -> None:
+        for number, note in enumerate(self._notes, 1):
+            flow.block(f"[^{number}]: {markdown.paragraph(note)}")
+
+
+def comment(author: str, inline: str) -> str:
+    return inline and f"Comment{' by ' if author else ''}{markdown.text(author)}: {inline}"
+
+
+def picture(description: str) -> str:
+    """Inline Markdown for a picture's alternative text."""
+    description = markdown.squeeze(description)
+    return description and markdown.text(f"(Image: {description})")
+
+
+def web_address(reference: str) -> str:
+    """Empty for a bookmark or a file on the author's disk, which no reader could follow."""
+    return reference if reference.lower().startswith(_WEB_SCHEMES) else ""

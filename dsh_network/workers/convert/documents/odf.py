@@ -1,0 +1,208 @@
+"""The text, lists, tables and frames that all OpenDocument formats share."""
+
+from collections.abc import Iterator
+
+from dsh_network.workers.convert import markdown
+from dsh_network.workers.convert.documents import refusals
+from dsh_network.workers.convert.documents.equations import mathml
+from dsh_network.workers.convert.documents.flow import Flow, Notes, comment, picture, web_address
+from dsh_network.workers.convert.documents.odf_styles import DRAW, OFFICE, STYLE, SVG, TABLE, TEXT, Styles
+from dsh_network.workers.convert.documents.package import Element, Package, all_text, integer, local_name
+from dsh_network.workers.convert.markdown import Cell
+
+# Of one space, and of a row or cell in a table that is no spreadsheet.
+MAX_REPEATS = 100
+
+PARAGRAPH, STYLE_NAME = f"{TEXT}p", f"{TEXT}style-name"
+ROW, CELL, COVERED_CELL = f"{TABLE}table-row", f"{TABLE}table-cell", f"{TABLE}covered-table-cell"
+STYLE_HOLDERS = (f"{OFFICE}styles", f"{OFFICE}automatic-styles")
+
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_ROW_GROUPS = tuple(TABLE + name for name in ("table-header-rows", "table-rows", "table-row-group"))
+_UNREAD = frozenset(
+    {TEXT + name for name in ("tracked-changes", "number", "ruby-text", "script", "page-number", "page-count")}
+    | {f"{OFFICE}forms", f"{OFFICE}binary-data", f"{TABLE}tracked-changes"}
+)
+_CHARACTERS = {f"{TEXT}tab": "\t", f"{TEXT}line-break": "\n"}
+_LIST_STYLE_NAME = f"{STYLE}list-style-name"
+
+
+class Walker:
+    def __init__(self, package: Package, format: str) -> None:
+        manifest = package.optional_xml("META-INF/manifest.xml")
+        if manifest.find(".//{*}encryption-data") is not None:
+            raise refusals.encrypted(format)
+        self.styles = Styles()
+        self.notes = Notes()
+        self.shared = package.optional_xml("styles.xml")
+        self._package = package
+        self._counts: dict[str | None, dict[int, int]] = {}  # by a list's id, and by the style of the last list
+        self._add_styles(self.shared)
+
+    def body(self) -> Element:
+        content = self._package.xml("content.xml")
+        self._add_styles(content)
+        return next(content.iterchildren(f"{OFFICE}body"))
+
+    def blocks(self, parent: Element, flow: Flow) -> None:
+        for child in parent:
+            if flow.full:
+                return
+            self.block(child, flow)
+
+    def block(self, element: Element, flow: Flow) -> None:
+        tag = element.tag
+        if tag in (PARAGRAPH, f"{TEXT}h"):
+            self._paragraph(element, flow)
+        elif tag == f"{TEXT}list":
+            self._list(element, flow, None, 1, None)
+        elif tag == f"{TABLE}table":
+            self._table(element, flow)
+        elif tag == f"{DRAW}object":
+            self._object(element, flow)
+        elif tag == f"{OFFICE}annotation":
+            flow.paragraph(self._comment(element, flow))
+        elif tag == f"{DRAW}frame" and element.find(f"{DRAW}image") is not None:
+            self.blocks(element, flow)
+            flow.paragraph(picture(element.findtext(f"{SVG}desc") or element.findtext(f"{SVG}title", "")))
+        elif len(element) and tag not in _UNREAD and not str(tag).endswith("-source"):
+            self.blocks(element, flow)
+
+    def _add_styles(self, root: Element) -> None:
+        for holder in root.iterchildren(*STYLE_HOLDERS):
+            self.styles.add(holder)
+
+    def _paragraph(self, paragraph: Element, flow: Flow, level: int = 0, label: str | None = None) -> None:
+        runs: list[tuple[str, int, str]] = []
+        shapes: list[Element] = []
+        self._inline(paragraph, 0, "", runs, shapes, flow)
+        role = self.styles.role(paragraph.get(STYLE_NAME))
+        if paragraph.tag != PARAGRAPH or role == "title" or role.isdecimal():
+            depth = integer(paragraph.get(f"{TEXT}outline-level") or role, 1)
+            if not level and paragraph.tag != PARAGRAPH and paragraph.get(f"{TEXT}is-list-header") != "true":
+                label = self._next_label("#outline", self._counts.setdefault("#outline", {}), depth, paragraph)
+            title = markdown.inline((text, style & ~markdown.BOLD, url) for text, style, url in runs)
+            flow.heading(depth, title and f"{markdown.text(label or '')} {title}")
+        elif level:
+            flow.item(level, label, markdown.inline(runs))
+        elif role == "code":
+            flow.code("".join(run[0] for run in runs))
+        elif runs:
+            (flow.quote if role == "quote" else flow.paragraph)(markdown.inline(runs))
+        for shape in shapes:
+            self.block(shape, flow)
+
+    def _inline(
+        self, parent: Element, style: int, url: str, runs: list[tuple[str, int, str]], shapes: list[Element], flow: Flow
+    ) -> None:
+        if parent.text:
+            runs.append((_on_one_line(parent.text), style, url))
+        for child in parent:
+            tag = child.tag
+            if tag == f"{TEXT}span":
+                self._inline(
+                    child, style | self.styles.run_style("text", child.get(STYLE_NAME)), url, runs, shapes, flow
+                )
+            elif tag == f"{TEXT}s":
+                runs.append((" " * min(integer(child.get(f"{TEXT}c"), 1), MAX_REPEATS), style, url))
+            elif tag in _CHARACTERS:
+                runs.append((_CHARACTERS[tag], style, url))
+            elif tag == f"{TEXT}note":
+                note = flow.inner()
+                self.blocks(child, note)
+                runs.append(self.notes.mark(note.text()))
+            elif tag == f"{OFFICE}annotation":
+                runs.append(self.notes.mark(self._comment(child, flow)))
+            elif str(tag).startswith(DRAW):
+                shapes.append(child)
+            elif tag not in _UNREAD:
+                self._inline(child, style, web_address(child.get(_HREF, "")) or url, runs, shapes, flow)
+            if child.tail:
+                runs.append((_on_one_line(child.tail), style, url))
+
+    def _comment(self, annotation: Element, flow: Flow) -> str:
+        inner = flow.inner()
+        self.blocks(annotation, inner)
+        return comment(annotation.findtext("{*}creator", ""), inner.text())
+
+    def _list(self, items: Element, flow: Flow, style: str | None, level: int, counts: dict[int, int] | None) -> None:
+        style = items.get(STYLE_NAME) or style
+        if style is None and (first := next(items.iter(PARAGRAPH), None)) is not None:
+            style = self.styles.setting("paragraph", first.get(STYLE_NAME), _LIST_STYLE_NAME)
+        if counts is None:
+            continues = items.get(f"{TEXT}continue-numbering") == "true"
+            earlier = items.get(f"{TEXT}continue-list") or (f"style {style}" if continues else "")
+            counts = dict(self._counts.get(earlier, {})) if continues else self._counts.get(earlier, {})
+            self._counts[items.get(_XML_ID)] = self._counts[f"style {style}"] = counts
+        for item in items:
+            is_labelled = item.tag != f"{TEXT}list-item"
+            for child in item:
+                if flow.full:
+                    return
+                if child.tag == f"{TEXT}list":
+                    self._list(child, flow, style, level + 1, counts)
+                elif child.tag in (PARAGRAPH, f"{TEXT}h"):
+                    self._paragraph(
+                        child, flow, level, None if is_labelled else self._next_label(style, counts, level, item)
+                    )
+                    is_labelled = True
+                else:
+                    self.block(child, flow)
+
+    def _next_label(self, style: str | None, counts: dict[int, int], level: int, item: Element) -> str:
+        following = counts[level] + 1 if level in counts else self.styles.start(style, level)
+        counts[level] = integer(item.get(f"{TEXT}start-value"), following)
+        for deeper in [other for other in counts if other > level]:
+            del counts[deeper]
+        return self.styles.label(style, counts, level)
+
+    def _table(self, table: Element, flow: Flow) -> None:
+        rows = list(_rows(table))
+        if len(rows) == 1 and len(rows[0]) == 1:  # a frame round some text
+            self.blocks(rows[0][0], flow)
+        else:
+            flow.table(cells for row in rows for cells in self._repeated(row, flow))
+
+    def _repeated(self, row: Element, flow: Flow) -> list[list[Cell]]:
+        cells: list[Cell] = []
+        for cell in row.iterchildren(CELL):
+            inner = flow.inner()
+            self.blocks(cell, inner)
+            spans = (integer(cell.get(f"{TABLE}number-{way}-spanned"), 1) for way in ("columns", "rows"))
+            cells += [Cell(inner.text(), *spans)] * min(repeats(cell, "columns"), MAX_REPEATS)
+        return [cells] * (min(repeats(row, "rows"), MAX_REPEATS) if any(cell.text for cell in cells) else 1)
+
+    def _object(self, element: Element, flow: Flow) -> None:
+        """A formula, or a chart with the table of its values. One that holds further objects is not followed."""
+        part = self._package.resolve("", f"{element.get(_HREF, '#')}/content.xml")
+        root = self._package.optional_xml(part)
+        for inner in list(root.iter(f"{DRAW}object")):
+            inner.clear()
+        if local_name(root) == "math":
+            flow.paragraph(markdown.text(mathml(root)))
+        elif (chart := root.find(f"{OFFICE}body/{OFFICE}chart")) is not None:
+            titles = "; ".join(all_text(title).strip() for title in chart.iter("{*}title", "{*}subtitle"))
+            flow.paragraph(markdown.text(f"Chart: {titles}".removesuffix(": ")))
+            for table in chart.iter(f"{TABLE}table"):
+                self._table(table, flow)
+        else:
+            for body in root.iterchildren(f"{OFFICE}body"):
+                self.blocks(body, flow)
+
+
+def repeats(element: Element, way: str) -> int:
+    return max(integer(element.get(f"{TABLE}number-{way}-repeated")), 1)
+
+
+def _rows(parent: Element) -> Iterator[Element]:
+    for child in parent:
+        if child.tag == ROW:
+            yield child
+        elif child.tag in _ROW_GROUPS:
+            yield from _rows(child)
+
+
+def _on_one_line(text: str) -> str:
+    """Line ends in the XML are its layout; the text's own are elements."""
+    return text if text.isprintable() else " ".join(f"|{text}|".split())[1:-1]

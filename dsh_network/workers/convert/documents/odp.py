@@ -1,0 +1,31 @@
+"""OpenDocument slides and drawings: each page under a numbered heading, with its speaker notes."""
+
+from dsh_network.workers.convert.documents.flow import Flow
+from dsh_network.workers.convert.documents.odf import Walker
+from dsh_network.workers.convert.documents.odf_styles import DRAW, PRESENTATION
+from dsh_network.workers.convert.documents.package import Package
+from dsh_network.workers.convert.rendered import Rendered
+
+
+def read(package: Package, max_chars: int) -> Rendered:
+    walker = Walker(package, "odp")
+    flow = Flow(max_chars)
+    for number, page in enumerate(walker.body().iterfind(f"*/{DRAW}page"), 1):
+        if flow.full:
+            break
+        title, notes = flow.inner(), Flow(flow.room)
+        shapes = []
+        for shape in page:
+            if shape.tag == f"{PRESENTATION}notes":
+                walker.blocks(shape, notes)
+            elif shape.get(f"{PRESENTATION}class") == "title":
+                walker.blocks(shape, title)
+            elif shape.get(f"{PRESENTATION}class") != "page-number":
+                shapes.append(shape)
+        visibility = walker.styles.setting("drawing-page", page.get(f"{DRAW}style-name"), f"{PRESENTATION}visibility")
+        flow.slide(number, title.text(), hidden=visibility == "hidden")
+        for shape in shapes:
+            walker.block(shape, flow)
+        flow.speaker_notes(notes)
+    walker.notes.write(flow)
+    return Rendered(flow.text(), package.title())

@@ -1,0 +1,129 @@
+"""OpenDocument spreadsheets, streamed. A repeat count is followed only for cells that have text."""
+
+import re
+from datetime import datetime
+
+from dsh_network.workers.convert.documents import cell_values, refusals
+from dsh_network.workers.convert.documents.flow import Flow
+from dsh_network.workers.convert.documents.odf import PARAGRAPH, ROW, STYLE_HOLDERS, Walker, repeats
+from dsh_network.workers.convert.documents.odf_styles import DRAW, OFFICE, TABLE
+from dsh_network.workers.convert.documents.package import Element, Package, discard, integer
+from dsh_network.workers.convert.documents.sheets import MAX_EMPTY_ROWS, Row, Sheet, cell_text
+from dsh_network.workers.convert.rendered import Rendered
+
+# As many as LibreOffice and Excel have.
+MAX_COLUMNS = 16_384
+
+_SHEET, _TYPE = f"{TABLE}table", f"{OFFICE}value-type"
+_REPEATED, _SPANNED = f"{TABLE}number-columns-repeated", f"{TABLE}number-rows-spanned"
+_DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+
+
+def read(package: Package, max_chars: int) -> Rendered:
+    walker = Walker(package, "ods")
+    flow = Flow(max_chars)
+    reader = _SheetReader(walker, flow)
+    empty_rows = 0
+    for element in package.stream("content.xml", (ROW, _SHEET, *STYLE_HOLDERS)):
+        if element.tag in STYLE_HOLDERS:
+            walker.styles.add(element)
+            continue
+        tables = [element] * (element.tag == _SHEET) + list(element.iterancestors(_SHEET))
+        if len(tables) != 1:  # a table within a cell is read with that cell
+            continue
+        if element.tag == ROW:
+            empty_rows += not reader.row(element)
+            if empty_rows > MAX_EMPTY_ROWS:
+                raise refusals.too_large(f"it has more than {MAX_EMPTY_ROWS:,} empty rows")
+        if element.tag == _SHEET or reader.sheet.full:
+            reader.write(tables[0])
+            if flow.full:
+                break
+            reader = _SheetReader(walker, flow)
+        discard(element)
+    walker.notes.write(flow)
+    return Rendered(flow.text(), package.title())
+
+
+class _SheetReader:
+    def __init__(self, walker: Walker, flow: Flow) -> None:
+        self.sheet = Sheet(flow)
+        self._walker = walker
+        self._flow = flow
+        self._floating = Flow(flow.room)
+        self._number = 0
+
+    def row(self, element: Element) -> bool:
+        row: Row = {}
+        column = size = 0
+        for cell in element:
+            repeated = cell.get(_REPEATED)
+            count = max(integer(repeated), 1) if repeated else 1
+            if text := self._cell(cell):
+                row[column] = text
+                if count > 1:
+                    count = min(count, MAX_COLUMNS)
+                    row.update(
+                        dict.fromkeys(range(column, column + min(count, self._flow.room // len(text) + 1)), text)
+                    )
+                if spanned := cell.get(_SPANNED):
+                    self.sheet.merge_down(self._number, column, self._number + integer(spanned) - 1)
+                size += count * len(text)
+                if size > self._flow.room:
+                    break
+            column += count
+        first = self._number
+        self._number += repeats(element, "rows")
+        for number in range(first, self._number) if row else ():
+            self.sheet.add(number, dict(row))
+            if self.sheet.full:
+                break
+        return bool(row)
+
+    def write(self, table: Element) -> None:
+        display = self._walker.styles.setting("table", table.get(f"{TABLE}style-name"), f"{TABLE}display")
+        self.sheet.write(table.get(f"{TABLE}name", ""), hidden=display == "false")
+        for shapes in table.iterchildren(f"{TABLE}shapes"):
+            self._walker.blocks(shapes, self._flow)
+        self._flow.block(self._floating.text())
+
+    def _cell(self, cell: Element) -> str:
+        kind = cell.get(_TYPE)
+        exact = _date_or_time(cell) if kind in ("date", "time") else ""
+        if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
+            shown, marks = exact or cell_text(only.text or ""), ""
+        elif len(cell):
+            shown, marks = self._rich_text(cell)
+        else:
+            shown = marks = ""
+        if kind and not shown.strip("#"):  # too narrow a column, or a file that was never opened
+            shown = _stored(cell) or shown
+        return (exact or shown) + marks
+
+    def _rich_text(self, cell: Element) -> tuple[str, str]:
+        inner = self._flow.inner()
+        marks = ""
+        for child in cell:
+            if child.tag == f"{OFFICE}annotation":
+                note = self._flow.inner()
+                self._walker.block(child, note)
+                marks += self._walker.notes.mark(note.text()).text
+            else:
+                self._walker.block(child, self._floating if str(child.tag).startswith(DRAW) else inner)
+        return inner.text(), marks
+
+
+def _date_or_time(cell: Element) -> str:
+    if time := _DURATION.fullmatch(cell.get(f"{OFFICE}time-value", "")):
+        seconds = int(time[2]) * 3600 + int(time[3]) * 60 + float(time[4])
+        return cell_values.duration(-seconds if time[1] else seconds)
+    try:
+        return cell_values.moment(datetime.fromisoformat(cell.get(f"{OFFICE}date-value", "")))
+    except (ValueError, OverflowError):
+        return ""
+
+
+def _stored(cell: Element) -> str:
+    if value := cell.get(f"{OFFICE}value"):
+        return cell_text(cell_values.formatter("0%" if cell.get(_TYPE) == "percentage" else "")(value))
+    return cell_text(cell.get(f"{OFFICE}string-value") or cell.get(f"{OFFICE}boolean-value", "").upper())
