@@ -138,6 +138,10 @@ def test_a_doctype_is_never_expanded_or_fetched(origin):
     assert origin.requests == []
 
 
+def test_items_without_end_tags_stay_apart():
+    assert convert("<rss><item><title>A<item><title>B").content == "# Untitled feed\n\n## 1. A\n\n## 2. B"
+
+
 def test_deep_nesting_keeps_its_text():
     assert written(f"<title>A</title><description>{'<b>' * 3000}deep{'</b>' * 3000}</description>").count("deep") == 1
 
@@ -192,8 +196,10 @@ def test_the_lenient_parser_agrees_with_the_strict_one(content):
 @pytest.mark.parametrize("folder", ["feeds", "charsets"])
 def test_corpus(folder):
     for case in json.loads((CORPUS / folder / "expect.json").read_bytes()):
+        # This page's strings all stand in `display:none` elements, which only the source shows.
+        format = "raw" if case["file"] == "chardet-euc-kr.html" else "page"
         text = convert(
-            (CORPUS / folder / case["file"]).read_bytes(), case["contentType"], "page", for_view=True
+            (CORPUS / folder / case["file"]).read_bytes(), case["contentType"], format, for_view=True
         ).content
         flat = " ".join(text.split())
         assert [each for each in case["mustInclude"] if each not in flat] == [], case["file"]

@@ -19,6 +19,7 @@ PREFIXES = {
     "http://search.yahoo.com/mrss/": "media",
     "http://www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
 }
+ENTRY = ("item", "entry")
 # For each part, the fields that may hold it. The first with any text wins.
 TITLE = ("title", "dc:title", "media:title", "itunes:title")
 ITEM_DATE = ("pubdate", "published", "updated", "dc:date", "issued", "modified", "dc:issued", "dc:modified")
@@ -38,7 +39,7 @@ def read(utf8: bytes, url: str) -> Feed | None:
     names = _Names(root)
     top = _Fields(root, names, url)
     channel = next((_Fields(each, names, url, top.xml_base) for each in top.all("channel")), None)
-    entries = [each for each in root.iter() if names[each.tag] in ("item", "entry")]
+    entries = _take_entries(root, names)
     if not (channel or entries or (top.text(*TITLE) and names[root.tag] == "feed")):
         return None
     head = channel or top
@@ -46,6 +47,14 @@ def read(utf8: bytes, url: str) -> Feed | None:
     about = head.body(head.base, *ABOUT)
     links = head.link("alternate"), head.link("self")
     return Feed(head.title(), *links, head.text(*FEED_DATE), about, items, len(entries), is_malformed)
+
+
+def _take_entries(root: Element, names: "_Names") -> list[Element]:
+    """At any depth, and out of the tree: where end tags are missing, each entry holds all the later ones."""
+    entries = [each for each in root.iter() if names[each.tag] in ENTRY]
+    for parent in [each for each in root.iter() if len(each)]:
+        parent[:] = [child for child in parent if names[child.tag] not in ENTRY]
+    return entries
 
 
 def _item(fields: "_Fields") -> Item:
