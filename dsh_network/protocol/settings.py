@@ -82,8 +82,8 @@ class ServerSettings:
     proxy_resolves: bool = _setting(False, values.switch, "Give an http proxy the name, not the checked address")
     robots: bool = _setting(False, values.switch, "Obey robots.txt in fetch and download")
     fetch_workers: int = _setting(0, values.count, "Most fetch workers; 0 is half the cores, at least 2")
-    page_workers: int = _setting(0, values.count, "Most convert workers for pages; 0 is one a core")
-    document_workers: int = _setting(0, values.count, "Most convert workers for documents; 0 is one a core")
+    page_workers: int = _setting(0, values.count, "Convert workers for pages; 0 is one a core")
+    document_workers: int = _setting(0, values.count, "Convert workers for documents; 0 is one a core")
     pow_workers: int = _setting(0, values.count, "Most proof-of-work workers; 0 is one a core")
     convert_memory_bytes: int = _setting(2_000_000_000, values.positive, "Memory cap of one convert worker")
     cache_bytes: int = _setting(256_000_000, values.count, "Memory for cached results and text")
@@ -119,7 +119,9 @@ class Declaration(NamedTuple):
 
 
 def declarations(scope: type[Scope]) -> list[Declaration]:
-    return [Declaration(PREFIX + each.name.upper(), each.name, **each.metadata) for each in fields(scope) if each.metadata]
+    return [
+        Declaration(PREFIX + each.name.upper(), each.name, **each.metadata) for each in fields(scope) if each.metadata
+    ]
 
 
 def read(scope: type[Scope], env: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:

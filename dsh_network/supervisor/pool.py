@@ -22,6 +22,8 @@ FAILED_STARTS_TO_GIVE_UP = 3
 START_SECONDS = 30
 # The weight of a job whose cost is unknown: it shares a one-at-a-time worker with no other.
 HEAVY = 1 << 40
+# A worker that is killed for this reason is not replaced.
+NOT_NEEDED = "not needed"
 
 
 @dataclass(slots=True, eq=False)
@@ -54,6 +56,7 @@ class Pool(ABC):
         command: Sequence[str],
         size: int,
         *,
+        spares: int = 0,
         handle: Handler = refuse,
         idle_seconds: float = math.inf,
         memory_limit: float = math.inf,
@@ -61,7 +64,7 @@ class Pool(ABC):
         self.name = name
         self.size = size
         self.memory_limit = memory_limit
-        self.slots = [Slot() for _ in range(size)]
+        self.slots = [Slot() for _ in range(size + spares)]
         self.queue: OrderedDict[Order, None] = OrderedDict()
         self.error = ""  # why it cannot start
         self._nursery = nursery
@@ -88,7 +91,7 @@ class Pool(ABC):
         return [slot.worker for slot in self.slots if slot.worker]
 
     def warm(self, count: int) -> None:
-        for slot in self.slots[:count]:
+        for slot in self.slots[: min(count, self.size)]:
             self.fill(slot)
 
     def fill(self, slot: Slot) -> None:
@@ -131,10 +134,11 @@ class Pool(ABC):
                     worker.kill(f"not ready after {START_SECONDS} s")
             elif worker.link.pending:
                 self.tend_busy(worker, now)
-            elif worker.retiring:
-                worker.kill("recycled")
+            elif worker.retiring_for:
+                worker.kill(worker.retiring_for)
             elif now - worker.progress_at > self._idle_seconds:
-                worker.kill("idle")
+                worker.kill(NOT_NEEDED)
+        self._place_orders()
 
     def on_answer(self, worker: Worker) -> None:
         """Also called when a worker says that it is ready."""
@@ -189,7 +193,7 @@ class Pool(ABC):
             return "early"
         await worker.run()
         slot.worker = None
-        if worker.killed_for == "idle":
+        if worker.killed_for == NOT_NEEDED:
             return "idle"
         self._log.write("worker_ended", pool=self.name, pid=worker.pid, cause=worker.cause_of_death)
         if not worker.link.ready:

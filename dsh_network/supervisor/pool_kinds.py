@@ -3,7 +3,7 @@
 import time
 
 from dsh_network.runtime.link import Ticket
-from dsh_network.supervisor.pool import Order, Pool
+from dsh_network.supervisor.pool import NOT_NEEDED, Order, Pool
 from dsh_network.supervisor.worker import Worker
 
 # A worker with this many jobs passes a new one to its neighbour.
@@ -16,6 +16,8 @@ QUEUED_JOBS = 8
 QUEUED_BYTES = 600_000
 # A longer job holds up no other, and is killed if nobody waits for it. A shorter one costs less than a restart.
 SLOW_SECONDS = 0.25
+# A worker that has been on one job this long no longer counts towards the pool's size, so a spare may start.
+HELD_UP_SECONDS = 1
 # How fast the estimate of a job's cost follows the jobs. One slow job counts as SLOW_SECONDS.
 SMOOTHING = 0.02
 
@@ -55,16 +57,26 @@ class OneAtATimePool(Pool):
         for worker in ready:
             if not worker.link.pending:
                 return worker
-        coming = sum(slot.in_use for slot in self.slots) - len(ready)
-        for slot in [slot for slot in self.slots if not slot.in_use][: max(len(self.queue) - coming, 0)]:
-            self.fill(slot)
         now = time.monotonic()
+        self._grow(ready, now)
         best, least = None, QUEUED_BYTES - order.weight
         for worker in ready:
             if len(pending := worker.link.pending) < QUEUED_JOBS and now - worker.progress_at < SLOW_SECONDS:
                 load = sum(ticket.weight for ticket in pending.values())
                 best, least = (worker, load) if load < least else (best, least)
         return best
+
+    def _grow(self, ready: list[Worker], now: float) -> None:
+        free = [slot for slot in self.slots if not slot.in_use]
+        coming = len(self.slots) - len(free) - len(ready)
+        room = self.size - len(_not_held_up(ready, now))
+        for slot in free[: max(min(len(self.queue), room) - coming, 0)]:
+            self.fill(slot)
+
+    def tend(self, now: float) -> None:
+        for surplus in _not_held_up([worker for worker in self.workers if worker.takes_jobs], now)[self.size :]:
+            surplus.retiring_for = NOT_NEEDED
+        super().tend(now)
 
     def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
         return ticket is worker.last_job
@@ -83,3 +95,7 @@ class OneAtATimePool(Pool):
             worker.link.withdraw(ticket, Recalled())
         if running.abandoned_at is not None:
             worker.kill("past its job's deadline")
+
+
+def _not_held_up(workers: list[Worker], now: float) -> list[Worker]:
+    return [worker for worker in workers if not worker.link.pending or now - worker.progress_at < HELD_UP_SECONDS]

@@ -1,6 +1,7 @@
 """All that a job can use: the pools, the cache and the limits."""
 
 import contextlib
+import math
 from collections.abc import AsyncIterator, Callable
 
 import trio
@@ -43,21 +44,17 @@ class Services:
 
         cores = system.usable_cores()
         fetchers = (settings.fetch_workers or max(2, cores // 2)) if is_server else 1
-        memory = settings.convert_memory_bytes
         self.fetch = ManyAtOncePool(nursery, log, "fetch", [WORKERS + "fetch"], fetchers, handle=self._progress)
         self.search = ManyAtOncePool(nursery, log, "search", [WORKERS + "search"], 1, handle=self._solve)
-        self.pages = OneAtATimePool(
-            nursery, log, "pages", [WORKERS + "convert", "pages"], settings.page_workers or cores, memory_limit=memory
-        )
-        self.documents = OneAtATimePool(
-            nursery,
-            log,
-            "documents",
-            [WORKERS + "convert", "documents"],
-            settings.document_workers or cores,
-            idle_seconds=DOCUMENT_IDLE_SECONDS,
-            memory_limit=memory,
-        )
+
+        def converters(name: str, size: int, idle_seconds: float = math.inf) -> OneAtATimePool:
+            command, memory = [WORKERS + "convert", name], settings.convert_memory_bytes
+            return OneAtATimePool(
+                nursery, log, name, command, size, spares=size, idle_seconds=idle_seconds, memory_limit=memory
+            )
+
+        self.pages = converters("pages", settings.page_workers or cores)
+        self.documents = converters("documents", settings.document_workers or cores, DOCUMENT_IDLE_SECONDS)
         self.solvers = OneAtATimePool(
             nursery,
             log,

@@ -40,4 +40,4 @@ async def _check_vitals(pools: Sequence[Pool]) -> None:
         elif vitals.memory_bytes > pool.memory_limit:
             worker.kill("over its memory cap")
         elif vitals.memory_bytes > pool.memory_limit * RECYCLE_SHARE and worker.jobs:
-            worker.retiring = True
+            worker.retiring_for = "recycled"

@@ -26,13 +26,13 @@ class Worker:
         self.jobs = 0
         self.jobs_at_last_check = 0
         self.progress_at = time.monotonic()  # when it last started, answered, or stopped being idle
-        self.retiring = False
+        self.retiring_for = ""  # it takes no more jobs, and is killed once it has none
         self.killed_for = ""
         self.last_job: Ticket | None = None  # the oldest job that it held when it died
 
     @property
     def takes_jobs(self) -> bool:
-        return self.link.ready and not (self.link.closed or self.retiring or self.killed_for)
+        return self.link.ready and not (self.link.closed or self.retiring_for or self.killed_for)
 
     @property
     def state(self) -> str:

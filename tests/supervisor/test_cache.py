@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.pages import TEXT, Gate, article
-from tests.support.server import PRIVATE, running_server, variables, wait_until
+from tests.support.server import PRIVATE, raw_call, running_server, variables, wait_until
 
 LONG = "".join(f"line {number} 中😀\n" for number in range(5000))
 LONG_UNITS = len(LONG.encode("utf-16-le")) // 2
@@ -87,10 +87,7 @@ def test_the_first_callers_deadline_does_not_end_anothers_wait(server, origin):
 def test_a_caller_that_hangs_up_cancels_its_request(server, origin):
     url = origin.route("/a", gate := Gate())
     with socket.create_connection(("127.0.0.1", server.port)) as caller:
-        body = json.dumps({"argv": ["fetch", url, PRIVATE]})
-        caller.sendall(
-            f"POST /invoke HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-        )
+        caller.sendall(raw_call("/invoke", {"argv": ["fetch", url, PRIVATE]}))
         wait_until(lambda: gate.arrived)
     gate.arrived[0].connection.settimeout(15)
     assert gate.arrived[0].connection.recv(1) == b""

@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsh_network.runtime.system import _our_user_holds
 from dsh_network.supervisor.connection import MAX_BODY_BYTES, RequestReader
 from tests.support.pages import TEXT, Gate, article
-from tests.support.server import PRIVATE, running_server, variables, wait_until
+from tests.support.server import PRIVATE, raw_call, running_server, variables, wait_until
 
 HEALTH = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
 POST = b"POST /invoke HTTP/1.1\r\nHost: localhost\r\n"
@@ -100,9 +101,7 @@ def test_another_user_needs_a_token(server):
         assert status_for_another_user(guarded, "Bearer sesame") == 200
 
 
-async def test_the_portable_check_of_the_callers_user():
-    from dsh_network.runtime.system import _our_user_holds
-
+def test_the_portable_check_of_the_callers_user():
     with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()) as caller:
         assert _our_user_holds(caller.getsockname(), listener.getsockname())
         assert not _our_user_holds(("127.0.0.1", 1), listener.getsockname())
@@ -194,9 +193,9 @@ def test_invoke_speaks_msgpack(server, origin):
 def test_a_batch_streams_each_result_as_it_ends(server, origin):
     slow, quick = origin.route("/slow", gate := Gate()), origin.serve("/quick", "quick", content_type=TEXT)
     jobs = [{"argv": ["fetch", url, PRIVATE]} for url in (slow, quick)]
-    body = json.dumps({"jobs": [*jobs, {**jobs[1], "env": {}}, 7], "env": variables(max_body_chars=3)}).encode()
+    batch = {"jobs": [*jobs, {**jobs[1], "env": {}}, 7], "env": variables(max_body_chars=3)}
     with connect(server) as caller:
-        caller.sendall(POST.replace(b"invoke", b"batch") + b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        caller.sendall(raw_call("/batch", batch))
         lines = (json.loads(line) for line in caller.makefile("rb") if line.startswith(b"{"))
         early = {each["index"]: each["results"][0] for each in (next(lines), next(lines), next(lines))}
         assert (early[1]["content"], early[2]["content"], early[3]["errorCode"]) == ("qui", "quick", "usage")
@@ -215,9 +214,9 @@ def test_a_batch_in_msgpack_and_an_empty_one(server):
 
 def test_leaving_a_batch_cancels_its_jobs(server, origin):
     url = origin.route("/a", gate := Gate())
-    body = json.dumps({"jobs": [{"argv": ["http", url, PRIVATE]}] * 50, "concurrency": 3}).encode()
+    batch = {"jobs": [{"argv": ["http", url, PRIVATE]}] * 50, "concurrency": 3}
     with connect(server) as caller:
-        caller.sendall(POST.replace(b"invoke", b"batch") + b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        caller.sendall(raw_call("/batch", batch))
         wait_until(lambda: len(gate.arrived) == 3)
     wait_until(lambda: server.health()["calls"]["inFlight"] == 0)
     gate.open()

@@ -1,6 +1,7 @@
 import itertools
 import os
 import signal
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,7 @@ import pytest
 
 from tests.support.faults import busy_pid, endless_conversion, is_gone, wait_for_workers
 from tests.support.pages import TEXT, Gate, article
-from tests.support.server import PRIVATE, running_server, wait_until
+from tests.support.server import PRIVATE, raw_call, running_server, wait_until
 
 
 @pytest.fixture
@@ -91,6 +92,20 @@ def test_a_convert_worker_past_its_deadline_is_killed_and_holds_up_no_page(serve
     wait_until(lambda: sum(worker["restarts"] for worker in server.health()["workers"]) == 1)
     assert not call.done()
     server.request("POST", "/shutdown")
+
+
+def test_spares_answer_while_every_worker_is_held_up_and_then_leave(server, origin, threads):
+    callers = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(2)]
+    for caller in callers:
+        caller.sendall(raw_call("/invoke", {"argv": endless_conversion(origin)}))
+    wait_until(
+        lambda: [each["state"] for each in server.health()["workers"] if each["pool"] == "pages"] == ["busy"] * 2
+    )
+    assert server.fetch(origin.serve("/a", article()), "-t", 15_000)["status"] == "ok"
+    assert len(server.pids("pages")) == 3
+    for caller in callers:
+        caller.close()
+    wait_until(lambda: len(wait_for_workers(server)) == 4)
 
 
 def test_a_pool_that_cannot_start_says_why_and_recovers(origin, tmp_path):

@@ -20,6 +20,12 @@ def variables(**settings):
     }
 
 
+def raw_call(path, job):
+    """A POST as bytes, for tests that hold the socket themselves."""
+    body = json.dumps(job)
+    return f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+
+
 def wait_until(condition, seconds=20):
     """Poll until `condition()` is true, and return its value."""
     deadline = time.monotonic() + seconds
