@@ -1,24 +1,90 @@
 """HTML to Markdown: a page's main content, or all that is visible."""
 
+import gc
+from functools import partial
+
 from dsh_network.protocol.messages.convert import Format
+from dsh_network.workers.convert import markdown as md
+from dsh_network.workers.convert.html.choose import Chooser, choose, kept_chars
+from dsh_network.workers.convert.html.deep import is_too_deep
+from dsh_network.workers.convert.html.json_ld import unseen_text
 from dsh_network.workers.convert.html.links import link_list
-from dsh_network.workers.convert.html.page import Page
+from dsh_network.workers.convert.html.page import Page, cut
+from dsh_network.workers.convert.html.walls import SHELL, stand_in
 from dsh_network.workers.convert.html.write import Writer
 from dsh_network.workers.convert.rendered import Rendered
 
+# The caller is told when this much text is left out, if it is also this share of the page's.
+MUCH_CHARS = 1000
+MUCH_SHARE = 0.25
+# A page with less text than this beside its menus, and much in them, is a table of contents.
+MAX_CONTENTS_CHARS = 200
+MIN_CONTENTS_MENU_CHARS = 300
 
-def render_html(page: str | bytes, url: str, format: Format) -> Rendered:
+HIDDEN_SHOWN = "the page hides nearly all its text until a script runs, so its hidden text is included"
+
+
+def render_html(page: str | bytes, url: str, format: Format, model: Chooser | None = None) -> Rendered:
+    """Bytes are UTF-8, whatever the page says. `model` stands in for the shipped one, for cross-validation."""
     source = page if isinstance(page, bytes) else page.encode(errors="replace")
-    parsed = Page(source, url)
-    labels = parsed.links.labels()
+    # A walk makes thousands of tuples and no cycles: the collector would only look at them again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        rendered = _streamed(source) if is_too_deep(source) else _read(source, url, format, model)
+    finally:
+        if collecting:
+            gc.enable()
     if format == "raw":
-        return Rendered(page if isinstance(page, str) else page.decode(), parsed.title, link_list(labels, ()))
-    layout = parsed.layout(menus=format == "page")
-    writer = Writer(layout, parsed.links, [True] * len(layout.texts))
-    return Rendered(writer.document(), parsed.title, link_list(labels, writer.urls))
+        rendered.text = page if isinstance(page, str) else page.decode(errors="replace")
+        rendered.warnings = []
+    return rendered
 
 
 def render_fragment(html: str, url: str) -> str:
-    parsed = Page(html.encode(errors="replace"), url)
-    layout = parsed.layout(menus=True)
-    return Writer(layout, parsed.links, [True] * len(layout.texts)).document()
+    """All that is visible. Without a `url`, relative links become plain text."""
+    if "<" not in html and "&" not in html:
+        return md.paragraph(md.text(md.squeeze(html)))
+    source = html.encode(errors="replace")
+    if is_too_deep(source):
+        return _streamed(source).text
+    page = Page(source, url)
+    layout = page.layout(menus=True)
+    return Writer(layout, page.links, [True] * len(layout.texts)).document()
+
+
+def _streamed(source: bytes) -> Rendered:
+    from dsh_network.workers.convert.html.streamed import stream
+
+    return stream(source.decode(errors="replace"))
+
+
+def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Rendered:
+    page = Page(source, url)
+    labels = page.links.labels()
+    page, layout = cut(page, menus=format == "page")
+    rendered = Rendered("", page.title, warnings=[HIDDEN_SHOWN] if page.shows_hidden else [])
+    texts = layout.texts
+    keep = [True] * len(texts) if format == "page" else choose(layout, page.title, page.links.base, model)
+    chosen = kept_chars(texts, keep)
+    writer = Writer(layout, page.links, keep)
+    unseen = unseen_text(page.json_ld, texts, chosen, partial(render_fragment, url=page.links.base))
+    rendered.text = "\n\n".join(filter(None, [writer.document(), *unseen]))
+    rendered.links = link_list(labels, writer.urls)
+
+    note = stand_in(page, texts)
+    if note and not (note == SHELL and unseen):
+        rendered.uncertainty.append(note)
+        rendered.cacheable = False
+        rendered.text = rendered.text or md.paragraph(md.text(page.description()))
+    elif format != "page":
+        in_menus = page.menu_chars()
+        if chosen < MAX_CONTENTS_CHARS and in_menus >= MIN_CONTENTS_MENU_CHARS and not unseen:
+            return _read(source, url, "page", model)
+        total = sum(map(len, texts)) + in_menus
+        if total - chosen >= max(MUCH_CHARS, MUCH_SHARE * total):
+            rendered.warnings.append(
+                f"main content only: {total - chosen} of the page's {total} characters were left out; "
+                "use --format page for all of them"
+            )
+    return rendered

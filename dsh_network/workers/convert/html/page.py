@@ -9,6 +9,8 @@ from dsh_network.workers.convert.html.walk import Layout, walk
 from dsh_network.workers.convert.markdown import squeeze
 
 MAX_TITLE_CHARS = 1000
+# A <noscript> that names JavaScript and is shorter than this only asks for it.
+MAX_PLEA_CHARS = 500
 
 _NEVER_TEXT = frozenset(
     {"script", "style", "svg", "title", "iframe", "noembed", "noframes", "select", "datalist", "textarea", "rp"}
@@ -21,6 +23,10 @@ _SET_ASIDE = ", ".join(
     ]
 )
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+# A closed tab or accordion is folded, like <details>, not hidden: a reader opens it with a click.
+_FOLDED_ROLES = ("tabpanel", "region")
+_FOLDED = re.compile(r"accordion|faq|tab-?pane|tabs?[-_]+content|-collapse\b")
+_TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
 _MENU_ROLES = ("navigation", "contentinfo")
 # A footer in one of these is about the content, not about the site.
 _OWN_FOOTER = frozenset({"article", "blockquote", "figure"})
@@ -28,10 +34,21 @@ _OWN_FOOTER_LEVELS = 4
 # React streams finished content in hidden elements with such ids, and a script moves it into place.
 _STREAMED = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
 
+# Hidden text is read when it is nine tenths of a page that shows no more than this.
+MAX_PLACEHOLDER_CHARS = 2000
+HIDDEN_RATIO = 9
+# So that a short page with a few hidden notes stays as it is shown.
+MIN_HIDDEN_CHARS = 300
+_LOADING = re.compile(r"loading|please wait|加载|載入|読み込|로딩", re.IGNORECASE)
+
 
 class Page:
-    def __init__(self, source: bytes, url: str, *, show_hidden: bool = False) -> None:
+    def __init__(self, source: bytes, url: str, *, show_hidden: int = 0) -> None:
+        """Hidden elements that hold `show_hidden` characters or more count as visible, unless that is 0."""
         self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=not show_hidden)
+        self.source = source
+        self.url = url
+        self.shows_hidden = show_hidden > 0
         self.title = ""
         self.has_script = False
         self.json_ld: list[LexborNode] = []
@@ -47,7 +64,18 @@ class Page:
             node.decompose(recursive=False)
         return walk(self.tree.body or self.tree.create_node("body"), self.links.by_anchor)
 
-    def _sort(self, show_hidden: bool) -> None:
+    def hidden_chars(self) -> list[int]:
+        """How much text each hidden element holds, a plea for JavaScript apart."""
+        return [_chars(node) for node in self.hidden if node.tag != "dialog"]
+
+    def menu_chars(self) -> int:
+        return sum([len(node.text(strip=True)) for node in self.menus])
+
+    def description(self) -> str:
+        meta = self.tree.css_first('meta[name="description" i], meta[property="og:description"]')
+        return meta.attrs.sget("content") if meta else ""
+
+    def _sort(self, show_hidden: int) -> None:
         # An element is found once for each selector that it matches.
         for node in {node.mem_id: node for node in self.tree.css(_SET_ASIDE)}.values():
             tag = node.tag
@@ -65,7 +93,7 @@ class Page:
                 node.decompose(recursive=False)
             elif tag in ("html", "body"):  # hidden only until a script has run
                 continue
-            elif not show_hidden and _is_hidden(tag, attributes):
+            elif _is_hidden(tag, attributes) and not (show_hidden and _chars(node) >= show_hidden):
                 self.hidden.append(node)
             elif (tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES) and _is_menu(node):
                 self.menus.append(node)
@@ -77,13 +105,39 @@ class Page:
         return squeeze(heading.text()) if heading else ""
 
 
+def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
+    """The page's visible blocks. If nearly all its text is hidden, it is parsed again with that text shown."""
+    layout = page.layout(menus=menus)
+    shown = sum(map(len, layout.texts))
+    if shown > MAX_PLACEHOLDER_CHARS or not page.hidden:
+        return page, layout
+    sizes = page.hidden_chars()
+    waiting = not shown or any(len(text) < 60 and _LOADING.search(text) for text in layout.texts)
+    if sum(sizes) <= (shown * 3 if waiting else shown * HIDDEN_RATIO + MIN_HIDDEN_CHARS):
+        return page, layout
+    page = Page(page.source, page.url, show_hidden=max(sizes) // 50 + 1)
+    return page, page.layout(menus=menus)
+
+
 def _is_hidden(tag: str | None, attributes: dict[str, str | None]) -> bool:
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found" and not _STREAMED.fullmatch(attributes.get("id") or "")
     if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
         return True
-    style = (attributes.get("style") or "").lower()
-    return ("none" in style or "hidden" in style) and _HIDING_STYLE.search(style) is not None
+    if "hidden" in attributes:
+        if attributes["hidden"] == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
+            return False
+    else:
+        style = (attributes.get("style") or "").lower()
+        if not (("none" in style or "hidden" in style) and _HIDING_STYLE.search(style)):
+            return False
+    return attributes.get("role") not in _FOLDED_ROLES and not _FOLDED.search(attributes.get("class") or "")
+
+
+def _chars(node: LexborNode) -> int:
+    text = node.text()
+    if node.tag != "noscript":
+        return len(squeeze(text))
+    text = squeeze(_TAG.sub("", text))  # it is still source, where scripts are taken to run
+    return 0 if len(text) < MAX_PLEA_CHARS and "javascript" in text.lower() else len(text)
 
 
 def _is_menu(node: LexborNode) -> bool:

@@ -87,6 +87,19 @@ class Layout:
     boxes: list[Box]  # inner before outer: each block with no element, then each element in which a block starts
     frames: list[Frame]  # the elements that Markdown has a form for
     images: dict[int, LexborNode]  # by run
+    _names: list[str] | None = None
+
+    def names(self) -> list[str]:
+        """What the page's author called each box: its class, then after a tab its id and its role or itemprop."""
+        if self._names is None:
+            self._names = [
+                f"{named.get('class') or ''}\t{named.get('id') or ''} "
+                f"{named.get('role') or named.get('itemprop') or ''}"
+                if node is not None and (named := node.attributes)
+                else "\t "
+                for node, _, _ in self.boxes
+            ]
+        return self._names
 
 
 def walk(root: LexborNode, urls: dict[int, str]) -> Layout:

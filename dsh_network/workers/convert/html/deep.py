@@ -1,0 +1,58 @@
+"""Pages nested too deep for a tree. The parser's time grows with the square of the depth, so they are found first."""
+
+import re
+from collections import Counter
+
+MAX_DEPTH = 10_000
+# The depths of all elements may add up to this: about a second of parsing.
+MAX_TOTAL_DEPTH = 400_000_000
+# How far out an element is looked for whose end tag may be left out.
+IMPLIED_END_LEVELS = 12
+
+_TAG = re.compile(
+    rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?[a-z][^\s/<>]*+))", re.DOTALL | re.IGNORECASE
+)
+_VOID = frozenset(b"area base br col embed hr img input link meta param source track wbr html head body".split())
+# Inside <svg> and <math> these close themselves.
+_EMPTY_SHAPES = frozenset(b"path circle rect line polyline polygon ellipse use stop image mspace".split())
+_IMPLIED_END = frozenset(b"a p li dt dd tr td th option".split())
+_SCOPES = frozenset(b"ul ol dl table menu object button".split())
+
+
+def is_too_deep(source: bytes) -> bool:
+    """By the tags alone, with the commonest of the parser's rules for missing end tags."""
+    if len(source) < 3 * MAX_DEPTH or source.count(b"<") <= MAX_DEPTH:
+        return False
+    stack: list[bytes] = []
+    opened: Counter[bytes] = Counter()
+    total = 0
+    for _, name in _TAG.findall(source.lower()):
+        if name[:1] == b"/":
+            name = name[1:]
+            if stack and stack[-1] == name:
+                opened[stack.pop()] -= 1
+            elif opened[name]:
+                _close(stack, opened, name)
+        elif name and name not in _VOID and name not in _EMPTY_SHAPES:
+            if name in _IMPLIED_END and opened[name] and _ends_sibling(stack, name):
+                _close(stack, opened, name)
+            stack.append(name)
+            opened[name] += 1
+            total += len(stack)
+            if len(stack) > MAX_DEPTH or total > MAX_TOTAL_DEPTH:
+                return True
+    return False
+
+
+def _close(stack: list[bytes], opened: Counter[bytes], name: bytes) -> None:
+    inner = b""
+    while inner != name:
+        inner = stack.pop()
+        opened[inner] -= 1
+
+
+def _ends_sibling(stack: list[bytes], name: bytes) -> bool:
+    for outer in stack[: -IMPLIED_END_LEVELS - 1 : -1]:
+        if outer == name or outer in _SCOPES:
+            return outer == name
+    return False

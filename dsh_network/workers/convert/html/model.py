@@ -1,0 +1,38 @@
+"""The trained model, which ships beside this file. Importing this module imports numpy."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+# The matrices are small and each core has its own worker: more threads would only spin.
+for _library in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+    os.environ[_library] = "1"
+
+from collections.abc import Mapping  # noqa: E402
+
+import numpy as np  # noqa: E402
+
+from dsh_network.workers.convert.html.features import Array, features  # noqa: E402
+from dsh_network.workers.convert.html.network import Operations, scores  # noqa: E402
+from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
+
+MODEL_FILE = Path(__file__).with_name("model.npz")
+# The log-odds above which a block is kept. Below even, as losing content is worse than keeping noise.
+THRESHOLD = -1.0
+
+
+class Model:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._vocabulary = {word: number for number, word in enumerate(arrays["vocabulary"].tobytes().split(b" "))}
+        self._weights = {name: arrays[name].astype(np.float32) for name in arrays if name != "vocabulary"}
+
+    def keeps(self, layout: Layout, title: str, url: str) -> list[bool]:
+        page = features(layout, title, url, self._vocabulary.get)
+        keep: list[bool] = (scores(page, self._weights, Operations()) > THRESHOLD).tolist()
+        return keep
+
+
+@cache
+def shipped_model() -> Model:
+    with np.load(MODEL_FILE) as arrays:
+        return Model(arrays)
