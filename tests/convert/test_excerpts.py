@@ -110,6 +110,11 @@ def test_a_section_beats_its_line_in_the_contents():
     assert find(text, "mooring fees").content.startswith("[offset 31] Mooring fees\n## Mooring fees\n\nTen a night.")
 
 
+def test_a_heading_that_is_the_query_comes_first():
+    text = "## Fees for mooring\n\nFees, fees and fees.\n\n## Fees\n\nTen a night."
+    assert [item["heading"] for item in find(text, "fees").items] == ["Fees", "Fees for mooring"]
+
+
 @pytest.mark.parametrize("filler", ["x", "word ", "字"])
 def test_a_phrase_is_found_wherever_an_unbroken_text_is_cut(filler):
     for before in range(670, 710):

@@ -70,8 +70,9 @@ def test_the_draft_that_a_schema_names_is_used():
         ("1", "{", "the schema is invalid"),
         ("1", {"$ref": "#"}, "circle"),
         ("1", {"$ref": "#/$defs/absent"}, "not inside it"),
+        ("1", {"$ref": "#/odd", "odd": {"minimum": "one"}}, "cannot be applied"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_checked_is_said(body, schema, finding):
     (only,) = checked(body, schema).schema_errors

@@ -64,6 +64,7 @@ def test_raw_is_the_source(text):
     [
         ("```sh\n# comment\n```\n\n## The *real* [title](/a)\n", "The real title"),
         ("---\nlayout: post\n# note\n---\nUnderlined\r\n====\r\n", "Underlined"),
+        ("Intro\r\r#\xa0Old Mac\rtext", "Old Mac"),
         ("<div>no heading</div>", ""),
     ],
 )

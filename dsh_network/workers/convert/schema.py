@@ -39,8 +39,8 @@ def check(reply: str | None, schema: str) -> tuple[str, ...]:
         return (_short(f"the schema's $ref {error.ref!r} is not inside it, and a $ref is never fetched"),)
     except RecursionError:
         return ("the reply cannot be checked: it is nested too deeply, or the schema's $ref goes in a circle",)
-    except ArithmeticError:
-        return ("the reply cannot be checked: it holds a number that is too large",)
+    except Exception as error:  # a `$ref` can lead to a part that was never checked; the reply must still come back
+        return (_short(f"the schema cannot be applied to this reply: {type(error).__name__}: {error}"),)
     findings = tuple(_finding(best_match([error]) or error) for error in errors[:MAX_FINDINGS])
     return (*findings, f"… and more; these are the first {MAX_FINDINGS}") if errors[MAX_FINDINGS:] else findings
 

@@ -14,12 +14,13 @@ _LIST_MARKER = r"(?:[-*+]|[0-9]{1,9}[.)])[ ]++"
 # Each line is found by the newline before it, which is many times quicker than by `^`.
 _LANDMARK = re.compile(
     rf"""\n(?=[-\#`~=*+>0-9 \t])(?:
-          [ ]{{0,3}} (?:{_LIST_MARKER})? (?P<hashes>\#{{1,6}}) [ \t] (?P<title>.*)
+          [ ]{{0,3}} (?:{_LIST_MARKER})? (?P<hashes>\#{{1,6}}) [ \t\xa0] (?P<title>.*)
         | (?P<margin>(?:[ \t>]|{_LIST_MARKER})*+) (?P<fence>```++(?!.*`)|~~~++) .*
         | (?P<underline>==++|--++) [ \t\r]*+ $
     )""",
     re.VERBOSE | re.MULTILINE,
 )
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _FRONT_MATTER = re.compile(r"\n---\r?\n[\w-]+:.*?\n(?:---|\.\.\.)(?=\r?\n|\Z)", re.DOTALL)
 _OTHER_BLOCK = re.compile(rf"[\s>|<]|#{{1,6}}\s|{_LIST_MARKER}|```|~~~|[-=*_\s]*$")
 _CLOSING_HASHES = re.compile(r"(?<!\S)#++$")
@@ -57,6 +58,7 @@ def close_fence(text: str) -> str:
 
 def _scan(text: str) -> Iterator[Heading | OpenFence]:
     text = "\n" + text  # so the index of the newline before a line is the line's index in the original
+    text = _LONE_RETURN.sub("\n", text) if "\r" in text else text
     front_matter = _FRONT_MATTER.match(text)
     position = front_matter.end() if front_matter else 0
     while found := _LANDMARK.search(text, position):

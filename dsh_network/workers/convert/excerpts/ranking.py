@@ -11,9 +11,11 @@ from dsh_network.workers.convert.excerpts.terms import MAX_QUERY_CHARS, Term, fo
 
 # BM25's k1, set low: a passage with each word once should beat one that repeats a single word.
 SATURATION = 0.4
-# Added to a term's weight when the passage's heading has it, and when the passage starts with that heading.
+# Added to a term's weight when the passage's heading has it; more when the passage starts with that heading, and
+# more again when the heading is the whole query.
 IN_HEADING = 0.3
 OPENS_SECTION = 0.4
+IS_HEADING = 1.5
 # Added to the weight of two terms that follow each other as in the query.
 IN_ORDER = 0.5
 # The factor for the query exactly as it was typed.
@@ -57,8 +59,8 @@ def rank(text: str, passages: list[Passage], query: str, terms: list[Term]) -> l
         passage = passages[index]
         score = scores[index] + sum(bonus for pattern, bonus in neighbours if pattern.search(prose[index]))
         if heading := passage.heading:
-            share = IN_HEADING + OPENS_SECTION * (passage.start == heading.start)
-            title = fold(heading.title)
+            title, opens = fold(heading.title), passage.start == heading.start
+            share = IN_HEADING + opens * (IS_HEADING if title == phrase else OPENS_SECTION)
             score += share * sum(weight * term.quality(title) for term, weight in zip(terms, weights, strict=True))
         if phrase in " ".join(whole[index].split()):
             score *= VERBATIM

@@ -29,6 +29,8 @@ _ACCENTS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f"
 # Their vowel signs are no letters to `\w`.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|[0-9]+(?:[.,][0-9]+)+|(?:{_LETTER}|[{_ACCENTS}{_INDIC}])+(?:\+\+|#)?")
+_LETTERS = re.compile(f"{_LETTER}+")
+_SHORT_WORD_ENDINGS = ("s", "es", "d", "ed", "ing")
 _IGNORED = re.compile(rf"[{_ACCENTS}\\]")  # a backslash is Markdown's escape
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _ENDING = re.compile(r"(?:ations?|ions?|ings?|ments?|ie[sd]|e[sd]|ly|[esy])$|[аеиоуыэюя]{1,2}[вмх]?и?$")
@@ -49,28 +51,28 @@ class Term:
     def __init__(self, word: str, is_word: bool) -> None:
         self.stem = _stem(word) if is_word else word
         self.importance = FRAME_IMPORTANCE if FRAME_WORDS.fullmatch(word) else 1.0
-        # The literal comes first in each pattern, as the regex engine can then skip ahead to it.
-        stem = re.escape(self.stem)
-        starts = f"{stem}(?<!{_LETTER}{stem})"
-        self._forms: list[tuple[re.Pattern[str], float]] = []
-        self._elsewhere = 1.0
-        if is_word:
-            self._forms.append((re.compile(f"{starts}{re.escape(word[len(self.stem) :])}(?!{_LETTER})"), 1.0))
-            is_long = len(self.stem) >= MIN_STEM_CHARS
-            if word.isalpha():
-                self._forms.append(
-                    (re.compile(starts if is_long else f"{starts}(?:e?[sd]|ing)?(?!{_LETTER})"), SAME_STEM)
-                )
-            self._elsewhere = INSIDE_A_WORD if is_long or not word.isascii() else 0.0
+        self._is_word = is_word
+        self._ending = word[len(self.stem) :]
+        self._is_long = len(self.stem) >= MIN_STEM_CHARS
 
     def quality(self, folded: str) -> float:
         """From 0 to 1: the worth of the closest match."""
-        if self.stem not in folded:
-            return 0.0
-        for pattern, worth in self._forms:
-            if pattern.search(folded):
-                return worth
-        return self._elsewhere
+        best, index = 0.0, -1
+        while best < 1 and (index := folded.find(self.stem, index + 1)) >= 0:
+            best = max(best, self._worth(folded, index) if self._is_word else 1.0)
+        return best
+
+    def _worth(self, folded: str, index: int) -> float:
+        if index and _LETTERS.match(folded, index - 1, index):
+            return INSIDE_A_WORD * self._is_long
+        rest = _LETTERS.match(folded, index + len(self.stem))
+        ending = rest[0] if rest else ""
+        if ending == self._ending:
+            return 1.0
+        if self.stem[-1].isdigit():  # 3.112 is not a form of 3.11
+            return INSIDE_A_WORD * self._is_long
+        is_form = self._is_long or ending in _SHORT_WORD_ENDINGS or not self.stem.isascii()
+        return SAME_STEM * is_form
 
 
 def terms(query: str) -> list[Term]:
