@@ -27,7 +27,6 @@ from dsh_network.protocol.urls import host_of, parse_url
 READ_AHEAD_LINES = 1024
 # How long results may wait while the input has nothing new.
 INPUT_POLL_SECONDS = 0.01
-INTERRUPTED = 130
 
 _ABOUT = """Run many jobs at once and print one JSON envelope a line, as each finishes.
 
@@ -37,23 +36,13 @@ Any flag of a verb, such as --format raw or -t 5000, applies to every job. Exits
 
 
 def main(argv: list[str]) -> int:
-    try:
-        own, shared = _split_flags(argv)
-        options = _parser().parse_args(own)
-        port = grammar.parse([*shared, "fetch"]).port
-        with Client(port=port or None, attach=options.attach) as net:
-            lines = _Lines(options.file)
-            window = Window(lines, lambda line: _job(plan.live_config(net.config), line, shared), options.concurrency)
-            with _progress(lines, options.quiet) as advance:
-                return _print_all(net.run_many(window), advance)
-    except NetworkError as error:
-        print(f"dsh-network: {error}", file=sys.stderr)
-        return 2 if error.code == "usage" else 1
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    own, shared = _split_flags(argv)
+    options = _parser().parse_args(own)
+    port = grammar.parse([*shared, "fetch"]).port
+    lines = _Lines(options.file)
+    with Client(port=port or None, attach=options.attach) as net, _progress(lines, options.quiet) as advance:
+        window = Window(lines, lambda line: _job(plan.live_config(net.config), line, shared), options.concurrency)
+        return _print_all(net.run_many(window), advance)
 
 
 def _parser() -> argparse.ArgumentParser:

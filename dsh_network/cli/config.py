@@ -6,6 +6,7 @@ import json
 import sys
 from typing import Any
 
+from dsh_network.cli.output import complain
 from dsh_network.host.config import ConfigStore, Conflict
 from dsh_network.host.config.fields import FIELDS, SECRETS
 from dsh_network.protocol.errors import NetworkError
@@ -21,16 +22,12 @@ _EXAMPLES = """examples:
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     store = ConfigStore()
-    try:
-        if options.action == "path":
-            print(store.path)
-        elif options.action == "get":
-            _get(store, options.name)
-        else:
-            _change(store, options.name, _value(options.name, options.value) if options.action == "set" else None)
-    except NetworkError as error:
-        _say(error.message)
-        return 2 if error.code == "usage" else 1
+    if options.action == "path":
+        print(store.path)
+    elif options.action == "get":
+        _get(store, options.name)
+    else:
+        _change(store, options.name, _value(options.name, options.value) if options.action == "set" else None)
     return 0
 
 
@@ -57,7 +54,7 @@ def _get(store: ConfigStore, name: str | None) -> None:
     if config.is_damaged:
         raise NetworkError("unreadable", config.problems[0])
     for problem in config.problems:
-        _say(problem)
+        complain(problem)
     if name and _is_secret(name):
         raise NetworkError("usage", f"{name} is write-only; `config get` shows which keys are set")
     value: Any = config.summary()
@@ -129,8 +126,4 @@ def _is_secret(name: str) -> bool:
 def _say_if_overridden(overridden: list[str], name: str | None) -> None:
     for each in overridden:
         if name in (None, each):
-            _say(f"a DSH_NETWORK_ variable in this shell beats the stored {each}")
-
-
-def _say(message: str) -> None:
-    print(f"dsh-network: {message}", file=sys.stderr)
+            complain(f"a DSH_NETWORK_ variable in this shell beats the stored {each}")

@@ -7,7 +7,6 @@ import os
 import secrets
 import signal
 import socket
-import sys
 
 import orjson
 
@@ -20,25 +19,18 @@ BACKLOG = 2048
 
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
+    if importlib.util.find_spec("mcp") is None:
+        raise NetworkError("usage", "the MCP server needs its extra: pip install 'dsh-network[mcp]'")
     # The SDK reads stdin in a thread that nothing interrupts. The supervisor ends with us, however we end.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        if importlib.util.find_spec("mcp") is None:
-            raise NetworkError("usage", "the MCP server needs its extra: pip install 'dsh-network[mcp]'")
-        net = AsyncClient(
-            attach=options.attach, workspace_dir=options.workspace, allow_private_network=options.allow_private_network
-        )
-        asyncio.run(_serve(net, options))
-    except NetworkError as error:
-        print(f"dsh-network: {error}", file=sys.stderr)
-        return 2 if error.code == "usage" else 1
+    asyncio.run(_serve(options))
     return 0
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "dsh-network mcp",
-        description="Serve the agent tools over MCP, on stdio unless --http is given. `dsh-network config` sets them up.",
+        description="Serve the agent tools over MCP, on stdio by default. `dsh-network config` sets them up.",
         epilog="With --http the first line of output is JSON with the URL. Callers send DSH_NETWORK_TOKEN as a Bearer "
         "token; if that is not set, the line also holds a new token.",
     )
@@ -52,8 +44,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-async def _serve(net: AsyncClient, options: argparse.Namespace) -> None:
-    async with net:
+async def _serve(options: argparse.Namespace) -> None:
+    settings = {"workspace_dir": options.workspace, "allow_private_network": options.allow_private_network}
+    async with AsyncClient(attach=options.attach, **settings) as net:
         from dsh_network.host import mcp_server
 
         if not options.http and options.port is None:

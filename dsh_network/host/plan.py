@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from dsh_network.host.config import Config, ConfigStore
 from dsh_network.host.errors import ServerError, error_of
-from dsh_network.protocol.argv import Call
+from dsh_network.protocol.argv import Call, timeout_ms
+from dsh_network.protocol.engines import ENGINES, normalise_id
 from dsh_network.protocol.paging import PREVIEW_UNITS
 
 # A dying supervisor may take a second try down with it before it is known to be dead.
 TRIES = 3
-# The server's own deadline for a whole search, unless one engine's is longer.
-SEARCH_TIMEOUT_MS = 15_000
 # Starts the server's warning that gives the next offset. Each host has its own way to say that.
 _PAGING_HINT = "More to read:"
 
@@ -30,6 +29,7 @@ log = logging.getLogger("dsh_network")
 class Job(NamedTuple):
     call: Call  # its `timeout_ms` is always set
     env: dict[str, str]  # empty leaves the server's own settings in force
+    is_repeatable: bool  # sending it twice changes nothing and costs nothing
 
 
 class Lost(Exception):
@@ -86,14 +86,16 @@ def _report(problem: str) -> None:
 
 def job_for(config: Config, call: Call, workspace: str | None = None) -> Job:
     """The call with its deadline and its settings. Guard switches stay as they are."""
-    if not call.timeout_ms:
-        timeout_ms = config["httpTimeoutMs" if call.verb == "http" else "fetchTimeoutMs"]
-        if call.verb == "search":
-            timeout_ms = max(SEARCH_TIMEOUT_MS, config["searchTimeoutMs"])
-        call = call._replace(timeout_ms=timeout_ms)
+    call = call._replace(timeout_ms=timeout_ms(call, config.call_settings))
+    env = config.variables
     if call.dest == "workspace":
-        return Job(call, config.variables | {"DSH_NETWORK_WORKSPACE_DIR": workspace or config.workspace_dir})
-    return Job(call, config.variables)
+        env = env | {"DSH_NETWORK_WORKSPACE_DIR": workspace or config.workspace_dir}
+    return Job(call, env, call.is_repeatable and not _may_be_billed(config, call))
+
+
+def _may_be_billed(config: Config, call: Call) -> bool:
+    chain = () if call.verb != "search" else [str(call.engine)] if call.engine else config["searchEngines"]
+    return any(engine.billed for each in chain if (engine := ENGINES.get(normalise_id(each))))
 
 
 def envelope_of(job: Job) -> Plan[Json]:
@@ -103,8 +105,8 @@ def envelope_of(job: Job) -> Plan[Json]:
             envelope: Json = yield job
             return envelope
         except Lost:
-            if not job.call.is_repeatable:
-                problem = f"the server was lost during the {job.call.method}; the request may have taken effect"
+            if not job.is_repeatable:
+                problem = "the server was lost during the call, which may have taken effect; it was not sent again"
                 raise ServerError("outcome_unknown", problem) from None
     raise ServerError("worker_lost", f"the server was lost {TRIES} times during this call; try `dsh-network doctor`")
 

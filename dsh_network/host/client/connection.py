@@ -47,7 +47,7 @@ def patience(job: Job) -> float:
 
 def silence(job: Job) -> DeadlineError:
     problem = f"the server gave no answer in {patience(job):g} s"
-    if job.call.is_repeatable:
+    if job.is_repeatable:
         return DeadlineError("timeout", problem)
     return DeadlineError("timeout", f"{problem}; the request may have taken effect", retryable=False)
 
@@ -128,8 +128,8 @@ class Connection:
             value = None
         if not isinstance(value, dict):
             raise self._stranger()
-        if self.status != 200 and "error" in value:
-            problem = f"port {self.endpoint.port} answered {self.status}: {value['error']}"
+        if self.status != 200 and "ok" not in value:
+            problem = f"port {self.endpoint.port} answered {self.status}: {value.get('error')}"
             raise ServerError("usage" if self.status < 500 else "internal", problem)
         return value
 

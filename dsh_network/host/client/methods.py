@@ -108,7 +108,8 @@ def search(store: ConfigStore, query: str, **options: Unpack[SearchOptions]) -> 
     entry = yield from plan.ask(job_with(plan.live_config(store), Call("search", query), options))
     hits = [Hit(**each) for each in entry["items"]]
     degraded = entry["status"] == "degraded"
-    return SearchResult(entry["engine"], hits, degraded, entry["attempts"], entry["warnings"], entry["uncertainty"])
+    notes = entry["attempts"], entry["warnings"], entry["uncertainty"]
+    return SearchResult(entry["engine"], hits, entry.get("answer"), degraded, *notes)
 
 
 def http(
@@ -210,7 +211,7 @@ def _with_whole_text(config: Config, job: Job) -> Plan[tuple[Json, str]]:
     try:
         return entry, (yield from plan.whole_text(config, entry))
     except InputError as error:  # the server was replaced between two slices
-        if not job.call.is_repeatable:
+        if not job.is_repeatable:
             problem = f"the origin answered HTTP {entry['statusCode']}, but the rest of its reply was lost"
             raise OriginError("bad_response", problem, retryable=False) from error
     entry = yield from plan.ask(job)

@@ -64,6 +64,7 @@ class Hit(NamedTuple):
 class SearchResult:
     engine: str
     items: list[Hit]
+    answer: str | None  # from an engine that writes one
     degraded: bool  # the hits may have nothing to do with the query
     attempts: list[dict[str, str]]  # each engine that failed first, with its error
     warnings: list[str]

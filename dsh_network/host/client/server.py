@@ -168,7 +168,7 @@ def _answers(endpoint: Endpoint) -> bool:
         connection = Connection(endpoint)
         with connection.socket:
             connection.exchange(b"GET /health", b"", PROBE_SECONDS)
-            return "pid" in connection.take_json()
+            return connection.status in (200, 503)  # one pool's trouble is no reason to lose the cache
     except (OSError, ServerError):
         return False
 

@@ -1,13 +1,14 @@
 """A patch applied to the file's document, and the limits on a model's patch. No I/O."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 from dsh_network.host.config import fields
 from dsh_network.host.config.fields import FIELDS, GUARDS, LEGACY_GUARD
 from dsh_network.host.config.snapshot import Config
-from dsh_network.protocol import values
+from dsh_network.protocol import engines, values
+from dsh_network.protocol.engines import normalise_id
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.urls import matching_pattern, parse_url
 
@@ -47,6 +48,7 @@ def apply(document: dict[str, Any], patch: Mapping[str, Any], model_limits: Conf
 def _set(document: dict[str, Any], name: str, value: Any) -> None:
     if name not in FIELDS:
         raise ValueError("no such setting")
+    stored = fields.read_fields({name: document.get(name)})[0].get(name, ())
     if name == "ssrfProtection":
         document.pop(LEGACY_GUARD, None)
     if name == "githubToken":
@@ -55,15 +57,18 @@ def _set(document: dict[str, Any], name: str, value: Any) -> None:
         document.pop(name, None)
     elif name in (ENGINES, KEYS):
         for engine, change in fields.mapping(value).items():
-            (_set_engine if name == ENGINES else _set_key)(document, _engine_id(engine), change)
+            (_set_engine if name == ENGINES else _set_key)(document, _engine_id(engine, stored), change)
     else:
         document[name] = FIELDS[name].parse(value)
         for engine in document[name] if name == "searchEngines" else ():
-            _engine_id(engine)
+            _engine_id(engine, stored)
 
 
-def _engine_id(text: str) -> str:
-    return values.word(text)
+def _engine_id(text: str, stored: Container[str]) -> str:
+    """An id that another program has stored may stay."""
+    if (engine := normalise_id(text)) not in engines.ENGINES and engine not in stored:
+        raise ValueError(f"unknown engine {text!r}; there are {', '.join(engines.ENGINES)}")
+    return engine
 
 
 def _section(parent: dict[str, Any], name: str) -> dict[str, Any]:
@@ -148,4 +153,5 @@ def _is_within(pattern: str, allowlist: list[str]) -> bool:
 
 
 def _needs_consent(engine: str) -> bool:
-    return engine not in ("bing", "duckduckgo", "baidu", "so360")
+    declared = engines.ENGINES[_engine_id(engine, ())]
+    return declared.billed or declared.opt_in

@@ -10,6 +10,7 @@ import orjson
 
 from dsh_network.host.config.fields import FIELDS, GUARDS, switch
 from dsh_network.protocol import settings
+from dsh_network.protocol.engines import ENGINES, normalise_id
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.settings import CallSettings, Declaration, ServerSettings
 
@@ -20,13 +21,7 @@ _LIFTS = {lift: guard for guard, lift in GUARDS.items()}
 
 KEYS = "search_engine_api_keys"
 _BY_ENGINE = (KEYS, "engine_options", "engine_endpoints")
-_SINGLE_KEYS = {
-    "brave_api_key": "brave",
-    "mojeek_api_key": "mojeek",
-    "mojeek_cookie": "mojeek-free",
-    "tavily_api_key": "tavily",
-    "github_token": "github",
-}
+_SINGLE_KEYS = {engine.key_field: engine.id for engine in ENGINES.values() if engine.key_field}
 
 
 class Overrides:
@@ -69,7 +64,10 @@ def layered(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
     # The server prefers the map of keys to a single variable, so a lower map has to give way here.
     beaten = {engine for name, engine in _SINGLE_KEYS.items() if name in upper}
     lower = {**lower, KEYS: {engine: key for engine, key in lower.get(KEYS, {}).items() if engine not in beaten}}
-    maps = {name: lower.get(name, {}) | upper.get(name, {}) for name in _BY_ENGINE}
+    maps = {
+        name: {normalise_id(engine): value for layer in (lower, upper) for engine, value in layer.get(name, {}).items()}
+        for name in _BY_ENGINE
+    }
     return {name: value for name, value in (lower | upper | maps).items() if value != {}}
 
 
@@ -90,7 +88,7 @@ def spell(value: Any) -> str:
 def _workspace(call: dict[str, Any]) -> str:
     """Absolute, since the process may change its folder and a server has its own."""
     try:
-        return os.path.abspath(os.path.expanduser(call.get("workspace_dir", "")))
+        return os.path.abspath(os.path.expanduser(str(call.get("workspace_dir", ""))))
     except FileNotFoundError:  # the working directory has been deleted
         return ""
 

@@ -9,6 +9,7 @@ from dsh_network.host.config import overrides
 from dsh_network.host.config.fields import DEFAULT_SEARXNG_URL, FIELDS, GUARDS, LEGACY_GUARD, SECRETS
 from dsh_network.host.config.overrides import Overrides
 from dsh_network.protocol.argv import Call
+from dsh_network.protocol.settings import CallSettings
 
 _HIDDEN_FROM_MODEL = ("allowConfigEdit", "downloadTool")
 _CREDENTIALS_IN_URL = re.compile(r"(?<=://)[^/]*@|[?#].*")
@@ -30,6 +31,7 @@ class Config:
         self._pinned = over.fields | {name: over.call[each] for each, name in carried.items() if each in over.call}
         self._values = self.stored | self._pinned
         self._call = overrides.layered(_call_settings(given), over.call)
+        self.call_settings = CallSettings(**self._call)
         self._lifts = {lift: True for guard, lift in GUARDS.items() if not self._values[guard]}
         # A call's `env`. Empty when nothing is set.
         self.variables = {overrides.CALL[name].variable: overrides.spell(value) for name, value in self._call.items()}

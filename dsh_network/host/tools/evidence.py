@@ -21,6 +21,7 @@ def search(result: Json) -> str:
             hits.append(f"   {_one_line(hit['snippet'])}")
     return _blocks(
         _lines("[degraded: these hits may not match the query]" * (result["status"] == "degraded"), result["summary"]),
+        _listed("Answer", [_one_line(result.get("answer", ""))]),
         _titled("Sources:", hits),
         _notes(result),
         _listed("Attempts", attempts(result["attempts"])),

@@ -1,0 +1,102 @@
+"""The MCP server, through the SDK's own client."""
+
+import asyncio
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.host.support import until_hung_up
+from tests.support.pages import TEXT
+from tests.support.server import CLI, PRIVATE
+
+mcp = pytest.importorskip("mcp")
+
+
+@contextlib.asynccontextmanager
+async def over_stdio(mode):
+    server = mcp.StdioServerParameters(command=CLI[0], args=[*CLI[1:], "mcp", PRIVATE], env=dict(os.environ))
+    async with mcp.Client(mcp.stdio_client(server, sys.__stderr__), mode=mode) as client:
+        yield client
+
+
+@contextlib.contextmanager
+def http_server():
+    with subprocess.Popen([*CLI, "mcp", "--http", PRIVATE], stdout=subprocess.PIPE) as process:
+        try:
+            yield json.loads(process.stdout.readline())
+        finally:
+            process.terminate()
+
+
+@contextlib.asynccontextmanager
+async def over_http(mode):
+    import httpx2
+    from mcp.client.streamable_http import streamable_http_client
+
+    with http_server() as ready:
+        async with (
+            httpx2.AsyncClient(headers={"Authorization": f"Bearer {ready['token']}"}, timeout=60) as http,
+            mcp.Client(streamable_http_client(ready["url"], http_client=http), mode=mode) as client,
+        ):
+            yield client
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("connect", [over_stdio, over_http])
+def test_tools_calls_errors_and_cancellation(origin, write_config, connect, mode):
+    hung_up = threading.Event()
+
+    async def main():
+        async with connect(mode) as client:
+            hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+            assert "web_download" not in hints
+            assert hints["web_fetch"].read_only_hint and hints["http_request"].destructive_hint
+
+            url = origin.serve("/", "just once 😀", content_type=TEXT)
+            page = await client.call_tool("web_fetch", {"url": url})
+            assert not page.is_error and page.model_dump_json().count("just once 😀") == 1
+
+            stuck = asyncio.create_task(
+                client.call_tool("web_fetch", {"url": origin.route("/stuck", until_hung_up(hung_up))})
+            )
+            while not origin.count("/stuck"):
+                await asyncio.sleep(0.01)
+            stuck.cancel()
+            assert await asyncio.to_thread(hung_up.wait, 20)
+
+            write_config(webFetchTool=False)
+            refused = await client.call_tool("web_fetch", {"url": url})
+            assert refused.is_error and "turned off" in refused.content[0].text
+
+    asyncio.run(main())
+
+
+def test_the_http_port_is_guarded(net):
+    import httpx2
+
+    with http_server() as ready:
+        bearer = {"Authorization": f"Bearer {ready['token']}"}
+        callers = [
+            {},
+            {"Authorization": "Bearer x"},
+            bearer | {"Origin": "https://a.example"},
+            bearer | {"Host": "a.example"},
+        ]
+        assert [httpx2.post(ready["url"], headers=each, timeout=60).status_code for each in callers] == [
+            401,
+            401,
+            403,
+            403,
+        ]
+        assert net.call_tool("http_request", {"url": ready["url"], "headers": bearer}).meta["refused"]
+
+
+def test_it_ends_with_its_input_and_prints_nothing_else(config_file):
+    config_file.write_text("{damaged")
+    result = subprocess.run([*CLI, "mcp"], input=b"", capture_output=True, timeout=60)
+    assert (result.returncode, result.stdout) == (0, b"")
