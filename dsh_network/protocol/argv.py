@@ -63,6 +63,10 @@ class Call(NamedTuple):
     version: bool = False
 
     @property
+    def wants_part(self) -> bool:
+        return self.outline or self.find is not None or self.offset is not None or self.limit is not None
+
+    @property
     def is_repeatable(self) -> bool:
         """Whether sending the call twice can have no further effect at the origin."""
         return self.verb != "http" or self.method in ("GET", "HEAD", "OPTIONS")

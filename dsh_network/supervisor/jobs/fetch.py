@@ -25,7 +25,7 @@ async def run(job: Job) -> Entry:
         limits = settings.max_body_chars, settings.max_redirects, settings.allowlist
         key = (url.href, call.format, settings.user_agent, *guards, *limits)
         page = await job.services.cache.share(key, lambda: _load(job, url), call.fresh)
-    return await views.of_entry(job, page) if views.is_wanted(call) else page
+    return await views.of_entry(job, page) if call.wants_part else page
 
 
 async def _load(job: Job, url: Url) -> Loaded[Entry]:

@@ -65,7 +65,7 @@ async def run(job: Job) -> Entry:
         uncertainty=reply.uncertainty,
         **fields,
     )
-    return await views.of_entry(job, result) if views.is_wanted(call) else result
+    return await views.of_entry(job, result) if call.wants_part else result
 
 
 def _headers(call: Call) -> Headers:

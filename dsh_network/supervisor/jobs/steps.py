@@ -74,6 +74,7 @@ async def convert(job: Job, response: Response) -> Converted:
                 job.settings.max_body_chars,
                 spool,
                 call.json_schema if call.verb == "http" else None,
+                call.wants_part,
             )
             try:
                 converted: Converted = await pool.ask(

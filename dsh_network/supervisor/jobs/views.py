@@ -5,7 +5,6 @@ from typing import Any
 import trio
 
 from dsh_network.protocol import paging
-from dsh_network.protocol.argv import Call
 from dsh_network.protocol.envelope import Entry, entry
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.blob import Blob
@@ -18,10 +17,6 @@ LONG_TEXT_CHARS = 500_000
 
 _TEXT_FIELD = {"fetch": "content", "http": "body"}
 _HINT_START = "More to read:"
-
-
-def is_wanted(call: Call) -> bool:
-    return call.outline or call.find is not None or call.offset is not None or call.limit is not None
 
 
 def paging_hint(cache_id: str, end: int, total: int) -> str:
