@@ -1,0 +1,95 @@
+"""What the scenarios share. Each part is set up when one first asks for it."""
+
+import contextlib
+import functools
+import os
+import statistics
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from unittest import mock
+
+from bench import children, inputs, pages
+from bench.jobs import Job, learn_fetch, new_each_time
+from bench.origin import Origin, running_nginx
+from bench.pages import Page
+from bench.port import Port, running_port
+from bench.quality import score
+from dsh_network.runtime.system import raise_open_file_limit
+
+
+class Rig:
+    def __init__(self, seconds: int, own_pages: Path | None, folder: Path, stack: contextlib.ExitStack) -> None:
+        self.seconds = seconds
+        self.own_pages = own_pages
+        self.folder = folder
+        self._stack = stack
+
+    @functools.cached_property
+    def origin(self) -> Origin:
+        return self._stack.enter_context(running_nginx(Path(tempfile.mkdtemp(dir=self.folder))))
+
+    @functools.cached_property
+    def pages(self) -> list[Page]:
+        found = pages.from_folder(self.own_pages) if self.own_pages else pages.from_corpus()
+        for page in found:
+            self.origin.put(page.path, page.html)
+        return found
+
+    @functools.cached_property
+    def small_page(self) -> Page:
+        page = Page("/utf8/small.html", inputs.article(inputs.SMALL_PAGE_BYTES))
+        self.origin.put(page.path, page.html)
+        return page
+
+    @functools.cached_property
+    def yardstick(self) -> float | None:
+        try:
+            return pages.yardstick(self.pages)
+        except children.Unavailable:
+            return None
+
+    def product(self) -> contextlib.AbstractContextManager[Port]:
+        """A new server with default settings, which trusts the origin's certificate."""
+        return running_port(env={"SSL_CERT_FILE": str(self.origin.ca_file)})
+
+
+def learn(port: Port, origins: Sequence[str], served: list[Page], new: bool = True) -> tuple[list[Job], float | None]:
+    """Warm a server with each page once. Returns the pages' jobs, and the F1 of the answers that they will expect."""
+    jobs, texts = [], []
+    for place, page in enumerate(served):
+        url = origins[place % len(origins)] + page.path
+        job, entry = learn_fetch(port, new_each_time(url) if new else url)
+        jobs.append(job)
+        texts.append(port.whole_text(entry))
+    return jobs, mean_f1(served, texts)
+
+
+def mean_f1(served: list[Page], texts: list[str]) -> float | None:
+    scores = [score(text, page.truth["text"] or "").f1 for page, text in zip(served, texts, strict=True) if page.truth]
+    return statistics.fmean(scores) if scores else None
+
+
+@contextlib.contextmanager
+def open_rig(seconds: int, own_pages: Path | None) -> Iterator[Rig]:
+    raise_open_file_limit()
+    children.WORK.mkdir(exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="run-", dir=children.WORK)))
+        # The product runs with default settings, away from the user's files and servers.
+        temporary = stack.enter_context(tempfile.TemporaryDirectory(prefix="dshn-bench-"))
+        kept = {name: value for name, value in os.environ.items() if not _is_setting(name)}
+        own = {
+            "TMPDIR": temporary,
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+            "DSH_NETWORK_CONFIG_FILE": str(folder / "config.json"),
+            "DSH_NETWORK_STATE_DIR": str(folder / "state"),
+        }
+        stack.enter_context(mock.patch.dict(os.environ, kept | own, clear=True))
+        stack.enter_context(mock.patch.object(tempfile, "tempdir", temporary))
+        yield Rig(seconds, own_pages, folder, stack)
+
+
+def _is_setting(name: str) -> bool:
+    return name.startswith("DSH_NETWORK_") and name != "DSH_NETWORK_CORPUS"

@@ -1,0 +1,102 @@
+"""Throughput through the port, in yardsticks."""
+
+import functools
+
+from bench import wrk
+from bench.children import Unavailable
+from bench.jobs import Job, learn_fetch, mark_of, new_each_time
+from bench.port import Port
+from bench.rig import Rig, learn
+from bench.rows import Row, measured
+from dsh_network.protocol.paging import DEFAULT_SLICE_UNITS
+
+WARM_UP_SECONDS = 1
+BATCH_CONNECTIONS = 4
+BATCH_JOBS = 256
+
+
+def load(rig: Rig, name: str, port: Port, jobs: list[Job], **shape: int) -> Row:
+    """Time the product, after a short load that starts all its workers."""
+    wrk.run(port.number, jobs, WARM_UP_SECONDS, **shape)
+    return measured(name, port.pid, lambda: wrk.run(port.number, jobs, rig.seconds, **shape), port.cache_bytes)
+
+
+def _in_yardsticks(rig: Rig, row: Row, reference: float | None, target: float) -> Row:
+    if not rig.yardstick:
+        return row.but(note="no yardstick without pages")
+    row = row.but(figure=(row.rate or 0) / rig.yardstick, unit="yardsticks")
+    return _against(rig, row, reference=reference, at_least=target)
+
+
+def _against(rig: Rig, row: Row, **goals: float | None) -> Row:
+    """The reference's figures, and the targets, hold for the corpus alone."""
+    return row if rig.own_pages else row.but(**goals)
+
+
+@functools.cache
+def new_pages(rig: Rig, scheme: str) -> Row:
+    with rig.product() as port:
+        jobs, f1 = learn(port, [getattr(rig.origin, scheme)], rig.pages)
+        return load(rig, f"real pages, each URL new, {scheme}", port, jobs).but(f1=f1)
+
+
+def pages(rig: Rig) -> list[Row]:
+    """Real pages, each URL new, over http; memory after that load."""
+    row = new_pages(rig, "http")
+    memory = Row("  memory after it, less the cache", (row.memory_mb or 0) - row.cache_mb, "MB")
+    return [
+        _in_yardsticks(rig, row, 0.295, 0.60),
+        _against(rig, Row("  its p99", row.p99_ms, "ms"), reference=1000, at_most=250),
+        _against(rig, memory, reference=370, at_most=300),
+        Row("  cores that one supervisor can feed", _cores_fed(row), "cores"),
+    ]
+
+
+def _cores_fed(row: Row) -> float | None:
+    """The supervisor has one thread, so it is full when the whole takes this many cores."""
+    return sum(row.cpu_ms.values()) / row.cpu_ms["supervisor"] if "supervisor" in row.cpu_ms else None
+
+
+def https(rig: Rig) -> list[Row]:
+    """The same over https."""
+    return [_in_yardsticks(rig, new_pages(rig, "https"), 0.232, 0.58)]
+
+
+def small(rig: Rig) -> list[Row]:
+    """A 2 KB page, each URL new."""
+    with rig.product() as port:
+        job, _ = learn_fetch(port, new_each_time(rig.origin.http + rig.small_page.path))
+        row = load(rig, "a 2 KB page, each URL new", port, [job])
+    return [_in_yardsticks(rig, row, 2.1, 3.1)]
+
+
+def again(rig: Rig) -> list[Row]:
+    """Real pages that were fetched before."""
+    with rig.product() as port:
+        jobs, f1 = learn(port, [rig.origin.http], rig.pages, new=False)
+        before = rig.origin.requests()
+        row = load(rig, "real pages again", port, jobs).but(f1=f1)
+    if asked := rig.origin.requests() - before - 1:
+        row.note = f"the origin was asked {asked:,} times, warm-up included"
+    return [_in_yardsticks(rig, row, 0.33, 25)]
+
+
+def slices(rig: Rig) -> list[Row]:
+    """A 4,000-character slice by cache id, through /invoke and through /batch."""
+    with rig.product() as port:
+        jobs = [job for page in rig.pages if (job := second_slice(port, rig.origin.http + page.path))]
+        if not jobs:
+            raise Unavailable("no page is long enough to get a cache id")
+        single = load(rig, "a 4,000-character slice by cache id", port, jobs)
+        batch = load(rig, "  through /batch", port, jobs, connections=BATCH_CONNECTIONS, batch_size=BATCH_JOBS)
+    batch.note = f"the latencies are of {BATCH_JOBS} slices"
+    return [_in_yardsticks(rig, single, 27, 20), _in_yardsticks(rig, batch, None, 55)]
+
+
+def second_slice(port: Port, url: str) -> Job | None:
+    """None for a short page. The words that the slice must hold come from the page's first answer."""
+    _, entry = learn_fetch(port, url)
+    if not (cache_id := entry.get("cacheId")):
+        return None
+    argv = "fetch", "--cache-id", cache_id, "--offset", str(DEFAULT_SLICE_UNITS), "--limit", str(DEFAULT_SLICE_UNITS)
+    return Job(argv, "cacheId", cache_id, mark_of(entry["content"][DEFAULT_SLICE_UNITS:]), len(port.reply(*argv)))
