@@ -13,12 +13,10 @@ from dsh_network.host.config import Config, ConfigStore
 from dsh_network.host.errors import ServerError, error_of
 from dsh_network.protocol.argv import Call, timeout_ms
 from dsh_network.protocol.engines import ENGINES, normalise_id
-from dsh_network.protocol.paging import PREVIEW_UNITS
+from dsh_network.protocol.paging import PREVIEW_UNITS, without_hint
 
 # A dying supervisor may take a second try down with it before it is known to be dead.
 TRIES = 3
-# Starts the server's warning that gives the next offset. Each host has its own way to say that.
-_PAGING_HINT = "More to read:"
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -139,4 +137,5 @@ def whole_text(config: Config, entry: Json) -> Plan[str]:
 
 
 def warnings_of(entry: Json) -> list[str]:
-    return [each for each in entry["warnings"] if not each.startswith(_PAGING_HINT)]
+    """Each host has its own way to give the next offset."""
+    return without_hint(entry["warnings"])

@@ -9,6 +9,8 @@ DEFAULT_SLICE_UNITS = 4_000
 CODEC = "utf-16-le"
 UNIT_BYTES = 2
 
+_HINT_START = "More to read:"
+
 
 class Slice(NamedTuple):
     text: str
@@ -24,6 +26,15 @@ class Slice(NamedTuple):
 def describe(start: int, end: int, limit: int, total: int) -> dict[str, int | bool]:
     """The wire's `Slice` object."""
     return {"offset": start, "limit": limit, "start": start, "end": end, "total": total, "more": end < total}
+
+
+def hint(cache_id: str, end: int, total: int) -> str:
+    """The warning that tells a model how to read on."""
+    return f"{_HINT_START} {total - end} of {total} characters remain; use cacheId {cache_id} with offset {end}"
+
+
+def without_hint(warnings: list[str]) -> list[str]:
+    return [each for each in warnings if not each.startswith(_HINT_START)]
 
 
 def to_units(text: str) -> bytes:

@@ -3,6 +3,7 @@
 from orjson import Fragment
 
 from dsh_network.cache_actor.actor import Loaded
+from dsh_network.protocol import paging
 from dsh_network.protocol.envelope import Entry, entry
 from dsh_network.protocol.messages.fetch import Request, Response
 from dsh_network.protocol.urls import Url, parse_url
@@ -40,7 +41,7 @@ async def _load(job: Job, url: Url) -> Loaded[Entry]:
     paged = steps.keep_long_text(job, page)
     warnings = [*steps.transport_warnings(job, response.redirects, response.url), *page.warnings]
     if paged:
-        warnings.append(views.paging_hint(paged["cacheId"], page.shown, page.total))
+        warnings.append(paging.hint(paged["cacheId"], page.shown, page.total))
     fields = {
         "title": page.title,
         "content": Fragment(page.content),

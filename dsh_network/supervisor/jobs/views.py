@@ -16,11 +16,6 @@ from dsh_network.supervisor.job import Job
 LONG_TEXT_CHARS = 500_000
 
 _TEXT_FIELD = {"fetch": "content", "http": "body"}
-_HINT_START = "More to read:"
-
-
-def paging_hint(cache_id: str, end: int, total: int) -> str:
-    return f"{_HINT_START} {total - end} of {total} characters remain; use cacheId {cache_id} with offset {end}"
 
 
 async def of_cache_id(job: Job, cache_id: str) -> Entry:
@@ -46,7 +41,7 @@ async def of_entry(job: Job, whole: Entry) -> Entry:
         total = len(text) // paging.UNIT_BYTES
         cache_id = job.services.cache.keep_text(text, total) if job.services.is_server else None
     view = await _view(job, cache_id, text, total)
-    view["warnings"] = [*(each for each in fields["warnings"] if not each.startswith(_HINT_START)), *view["warnings"]]
+    view["warnings"] = [*paging.without_hint(fields["warnings"]), *view["warnings"]]
     fields.pop("cacheSlice", None)
     if kind == "fetch" and (job.call.offset or "cacheSlice" not in view):
         fields["links"] = ()  # they would outweigh the part that was asked for
@@ -83,7 +78,7 @@ async def _view(job: Job, cache_id: str | None, text: Blob, total: int) -> dict[
             raise _unknown(cache_id) from None
         fields["cacheSlice"] = part.fields()
         hints = cache_id and call.verb == "fetch" and part.end < total
-        content, warnings = part.text, (paging_hint(str(cache_id), part.end, total),) if hints else ()
+        content, warnings = part.text, (paging.hint(str(cache_id), part.end, total),) if hints else ()
     fields[_TEXT_FIELD[call.verb]] = content
     fields["warnings"] = warnings
     return fields
