@@ -145,6 +145,8 @@ def choose(declared: str, content_type: str, start: bytes) -> Choice:
     """`declared` is the extension that the name came with. Raises for anything executable."""
     start = start[:SNIFF_BYTES]
     labelled = BY_TYPE.get(kinds.media_type(content_type))
+    if kinds.names_text(content_type) and not kinds.is_text(content_type, start):
+        labelled = None  # some origins call all that they do not know text
     found = _from_bytes(content_type, start)
     if found in EXECUTABLE:
         raise NetworkError("executable", "refusing to save an executable file: its first bytes are a program's")
@@ -162,8 +164,8 @@ def choose(declared: str, content_type: str, start: bytes) -> Choice:
 
     warnings = []
     if declared and extension != declared:
-        reason = f"the payload is {found}" if found else f"the Content-Type is {kinds.media_type(content_type)}"
-        warnings.append(f"Saved as .{extension}, not .{declared}: {reason}")
+        witness = "payload" if found else "Content-Type"
+        warnings.append(f"Saved as .{extension}, not .{declared}, to match the {witness}")
     if found in ("html", "json", "xml"):
         warnings.append(f"The bytes are {found}: if you expected another format, this may be an error or login page")
     if not (found or labelled):

@@ -72,10 +72,8 @@ def judge(content_type: str, start: bytes) -> BodyKind:
 
 def is_text(content_type: str, start: bytes) -> bool:
     start = start[:SNIFF_BYTES]
-    if not (share := _control_share(start)):
-        return True
-    limit = CONTROL_SHARE_IF_DECLARED if names_text(content_type) else CONTROL_SHARE
-    if share <= limit or (limit == CONTROL_SHARE_IF_DECLARED and share * len(start) < 1.5):
+    share = _control_share(start)
+    if share <= CONTROL_SHARE or (names_text(content_type) and share <= max(CONTROL_SHARE_IF_DECLARED, 1 / len(start))):
         return True
     wide = _wide_charset(content_type, start)
     return wide is not None and _control_share(start.decode(wide, "ignore").encode()) <= CONTROL_SHARE
@@ -86,7 +84,7 @@ def _names_document(declared: str) -> bool:
 
 
 def _control_share(data: bytes) -> float:
-    return 1 - len(data.translate(None, _CONTROLS)) / len(data) if data else 0
+    return (len(data) - len(data.translate(None, _CONTROLS))) / len(data) if data else 0
 
 
 def _wide_charset(content_type: str, start: bytes) -> str | None:

@@ -26,6 +26,7 @@ RESERVED = _networks(
     "192.168.0.0/16 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3 2001::/23 2001:db8::/32 3fff::/20"
 )
 GLOBAL_UNICAST = ip_network("2000::/3")
+LOOPBACK = ip_address("127.0.0.1")
 NAT64 = ip_network("64:ff9b::/96")
 
 

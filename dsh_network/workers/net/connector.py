@@ -7,8 +7,9 @@ from dsh_network.protocol.settings import ServerSettings
 from dsh_network.protocol.urls import Url
 from dsh_network.runtime import rundir
 from dsh_network.workers.net import tunnels
-from dsh_network.workers.net.addresses import Address, check_public, classify
-from dsh_network.workers.net.connection import Broken, Connection, cause_of
+from dsh_network.workers.net.addresses import LOOPBACK, Address, check_public, classify
+from dsh_network.workers.net.connection import Connection, cause_of
+from dsh_network.workers.net.incoming import Broken
 from dsh_network.workers.net.proxies import Proxy, authority, proxy_for
 from dsh_network.workers.net.sockets import Dialler, Names, dial_any
 from dsh_network.workers.net.tls import HandshakeFailed, Tls
@@ -32,7 +33,8 @@ class Connector:
             if not by_name:
                 remedy = "; if only the proxy has DNS, set DSH_NETWORK_PROXY_RESOLVES=1" if proxy else ""
                 raise NetworkError("dns", f"DNS resolution failed for {url.host}: {cause_of(error)}{remedy}") from None
-            addresses = []
+            # The proxy's resolver may know these names where ours does not.
+            addresses = [LOOPBACK] if f".{url.host.rstrip('.')}".endswith(".localhost") else []
         if not allow_private:
             check_public(url, addresses, self._settings.allow_ranges)
         refuse_own_port(url, addresses)

@@ -47,12 +47,12 @@ class ReplyHeaders:
         self.raw: dict[bytes, list[bytes]] = {}
 
     def get_all(self, name: str) -> list[str]:
-        return [decode(value).strip(" \t") for value in self.raw.get(name.encode(), ())]
+        return [decode(value) for value in self.raw.get(name.encode(), ())]
 
     def get(self, name: str, default: str = "") -> str:
         """The last value, for a field that should come once."""
         values = self.raw.get(name.encode())
-        return decode(values[-1]).strip(" \t") if values else default
+        return decode(values[-1]) if values else default
 
     def words(self, name: str) -> list[str]:
         """The lower-case items of a field that is a list."""
@@ -63,6 +63,6 @@ class ReplyHeaders:
         """Sorted. Repeats are joined, but for Set-Cookie, whose values hold commas."""
         found: list[tuple[str, str]] = []
         for key in sorted(self.raw):
-            name, values = decode(key), [decode(value).strip(" \t") for value in self.raw[key]]
+            name, values = decode(key), [decode(value) for value in self.raw[key]]
             found += [(name, value) for value in values] if name == "set-cookie" else [(name, ", ".join(values))]
         return tuple(found)

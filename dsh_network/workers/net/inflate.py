@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
-from isal import igzip_lib
+from zlib_ng import zlib_ng
 
-from dsh_network.workers.net.connection import Broken
+from dsh_network.workers.net.incoming import Broken
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 # The most that one step may produce, whatever the ratio.
@@ -94,20 +94,33 @@ class _Members:
             data = self._member.unused_data
 
 
+class _Zlib:
+    """zlib-ng, twice as quick as zlib, behind the interface of zstd's decompressor."""
+
+    def __init__(self, window_bits: int) -> None:
+        self._stream = zlib_ng.decompressobj(window_bits)
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        stream = self._stream
+        piece = stream.decompress(data or stream.unconsumed_tail, max_length)
+        self.eof, self.unused_data, self.needs_input = stream.eof, stream.unused_data, len(piece) < max_length
+        return piece
+
+
 def _gzip() -> Layer:
     def start(first: int) -> object:
-        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP) if first == 0x1F else None
+        return _Zlib(16 + zlib_ng.MAX_WBITS) if first == 0x1F else None
 
-    return _Members("gzip", start, igzip_lib.IsalError)
+    return _Members("gzip", start, zlib_ng.error)
 
 
 def _deflate() -> Layer:
     def start(first: int) -> object:
         # It should come in zlib's wrapper, but some origins send it bare.
         wrapped = first & 0x8F == 0x08
-        return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB if wrapped else igzip_lib.DECOMP_DEFLATE)
+        return _Zlib(zlib_ng.MAX_WBITS if wrapped else -zlib_ng.MAX_WBITS)
 
-    return _Members("deflate", start, igzip_lib.IsalError, several=False)
+    return _Members("deflate", start, zlib_ng.error, several=False)
 
 
 def _zstd() -> Layer:

@@ -58,7 +58,7 @@ def same_site(one: str, other: str) -> bool:
 
 
 def _location(request: Outgoing, source: Url, status: int, headers: ReplyHeaders) -> Url:
-    if not (location := headers.raw.get(b"location", [b""])[0].strip()):
+    if not (location := headers.raw.get(b"location", [b""])[0]):
         raise NetworkError("bad_redirect", f"HTTP {status} from {request.show(source)}: missing location header")
     try:
         # Byte for byte, since the origin may have written its path in any charset.

@@ -7,7 +7,8 @@ import trio
 
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.urls import Url
-from dsh_network.workers.net.connection import Broken, Connection, Incoming
+from dsh_network.workers.net.connection import Connection
+from dsh_network.workers.net.incoming import Broken, Incoming
 from dsh_network.workers.net.inflate import Inflater, TooLarge
 from dsh_network.workers.net.redirects import Hop
 from dsh_network.workers.net.request import REPEATABLE_METHODS, Outgoing

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 import trio
 
 from dsh_network.protocol.errors import NetworkError
-from dsh_network.workers.net.connection import Broken, Connection, cause_of
+from dsh_network.workers.net.connection import Connection, cause_of
+from dsh_network.workers.net.incoming import Broken
 
 # Firefox's suites for TLS 1.2, in its order. Python's default leaves out some that old sites still need.
 CIPHERS = (
@@ -53,6 +54,7 @@ class Tls:
     def _make_context(self) -> ssl.SSLContext:
         context = _system_context()
         context.minimum_version = ssl.TLSVersion.TLSv1_2
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # a company may hand out its intermediate CA alone
         context.set_ciphers(CIPHERS)
         context.set_alpn_protocols(["http/1.1"])
         if self._extra_file or self._extra_folder:

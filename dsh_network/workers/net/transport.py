@@ -14,9 +14,10 @@ from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.settings import ServerSettings
 from dsh_network.protocol.urls import parse_url
 from dsh_network.workers.net.addresses import check_allowlist
-from dsh_network.workers.net.connection import Broken, Connection, Incoming
+from dsh_network.workers.net.connection import Connection
 from dsh_network.workers.net.connector import Connector, refuse_own_port
 from dsh_network.workers.net.headers import ReplyHeaders, encode_head
+from dsh_network.workers.net.incoming import Broken, Incoming
 from dsh_network.workers.net.inflate import ACCEPT_ENCODING
 from dsh_network.workers.net.pool import MAX_IDLE_SECONDS, Pool
 from dsh_network.workers.net.redirects import Hop, is_redirect, next_hop

@@ -5,8 +5,9 @@ import contextlib
 import trio
 
 from dsh_network.workers.net.addresses import literal
-from dsh_network.workers.net.connection import Broken, Connection, Incoming, cause_of
+from dsh_network.workers.net.connection import Connection, cause_of
 from dsh_network.workers.net.headers import encode_head
+from dsh_network.workers.net.incoming import Broken, Incoming
 from dsh_network.workers.net.proxies import Proxy, authority
 
 BAD_LOGIN = "it wants a valid user name and password in the proxy URL"
