@@ -10,6 +10,10 @@ _LANGUAGE = "[a-z]{2,3}(-[a-z]{2,4}){0,2}"
 _DOMAIN = r"[^\s,]+"
 _ENGLISH_NAME = "[a-z][a-z -]+"
 _MOJEEK_DATE = r"day|month|year|\d{4}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_BRAVE_LANGUAGES = (
+    "ar bg bn ca cs da de en en-gb es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl pt-br "
+    "pt-pt ro ru sk sl sr sv ta te th tr uk vi zh-hans zh-hant"
+)
 _ISO_DATE = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 
 
@@ -24,6 +28,7 @@ class Engine(NamedTuple):
     key_noun: Literal["key", "token", "cookie"] = "key"
     billed: bool = False  # a request that carries a key costs money
     opt_in: bool = True  # not in the default chain
+    first_rest_ms: int = 30_000  # after a block or a 429 that names no time; it doubles with each one in a row
     options: tuple[Option, ...] = ()
 
     @property
@@ -44,12 +49,12 @@ _TABLE = (
     Engine("baidu", "Baidu", "https://www.baidu.com", "The Chinese web", 1000, opt_in=False, options=(
         integer("pn", 0, 750, "Hits to skip"),
     )),
-    Engine("so360", "360 Search", "https://www.so.com", "The Chinese web", 2000, options=(
+    Engine("so360", "360 Search", "https://www.so.com", "The Chinese web", 2000, first_rest_ms=120_000, options=(
         integer("pn", 1, 100, "Page", "page"),
         choice("adv_t", "d w m y", "Only the last day, week, month or year"),
     )),
     Engine("github", "GitHub", "https://api.github.com", "Repositories, code, issues and users", 2000,
-           "optional", "github_token", "token"),
+           "optional", "github_token", "token", first_rest_ms=60_000),
     Engine("searxng", "SearXNG", "http://127.0.0.1:8888", "Your own metasearch instance", 100, options=(
         text("language", f"all|auto|{_LANGUAGE}", "en", "Language of the hits"),
         comma_list("categories", 20, r"[\w -]+", "general,news", "Categories to search"),
@@ -58,9 +63,9 @@ _TABLE = (
         integer("pageno", 1, 100, "Page"),
     )),
     Engine("brave", "Brave Search API", "https://api.search.brave.com", "Brave's own index", 1000,
-           "required", "brave_api_key", billed=True, options=(
+           "required", "brave_api_key", billed=True, first_rest_ms=5000, options=(
         text("country", f"all|{_TWO_LETTERS}", "US", "Country of the hits"),
-        text("searchLang", _LANGUAGE, "en", "Language of the hits, from Brave's list (zh-hans, jp)"),
+        choice("searchLang", _BRAVE_LANGUAGES, "Language of the hits"),
         text("uiLang", "[a-z]{2}-[a-z]{2}", "en-US", "Language of the reply"),
         text("freshness", f"p[dwmy]|{_ISO_DATE}to{_ISO_DATE}", "pw", "pd, pw, pm, py or 2024-01-01to2024-06-30"),
         choice("safesearch", "off moderate strict", "Filter for adult content"),
@@ -68,13 +73,13 @@ _TABLE = (
         integer("offset", 0, 9, "Pages to skip"),
     )),
     Engine("mojeek-free", "Mojeek", "https://www.mojeek.com", "Mojeek's public site; earns its own cookie", 8000,
-           "optional", "mojeek_cookie", "cookie", options=(
+           "optional", "mojeek_cookie", "cookie", first_rest_ms=240_000, options=(
         integer("s", 1, 1000, "Rank of the first hit; 11 is page 2", "start"),
         boolean("safe", "Filter adult content"),
         text("since", _MOJEEK_DATE, "20250101", "Only pages changed since: day, month, year or YYYYMMDD"),
     )),
     Engine("mojeek", "Mojeek API", "https://www.mojeek.com", "Mojeek's own index", 200,
-           "required", "mojeek_api_key", billed=True, options=(
+           "required", "mojeek_api_key", billed=True, first_rest_ms=5000, options=(
         integer("s", 1, 1000, "Rank of the first hit", "start"),
         text("since", _MOJEEK_DATE, "20250101", "Only pages changed since: day, month, year or YYYYMMDD"),
         text("before", _MOJEEK_DATE, "20250101", "Only pages changed before: day, month, year or YYYYMMDD"),
@@ -96,7 +101,7 @@ _TABLE = (
         text("qm", ".+", "recipe", "Words to exclude"),
     )),
     Engine("tavily", "Tavily", "https://api.tavily.com", "Search made for agents; throttled without a key", 600,
-           "optional", "tavily_api_key", billed=True, options=(
+           "optional", "tavily_api_key", billed=True, first_rest_ms=5000, options=(
         choice("searchDepth", "basic advanced fast ultra-fast", "advanced costs two credits"),
         choice("topic", "general news finance", "Kind of sources"),
         choice("timeRange", "day week month year d w m y", "Only recent hits"),
@@ -118,3 +123,9 @@ _TABLE = (
 # fmt: on
 
 ENGINES: dict[str, Engine] = {engine.id: engine for engine in _TABLE}
+
+# GitHub's two options are settings of their own: DSH_NETWORK_GITHUB_INDEXES and DSH_NETWORK_GITHUB_SORT.
+GITHUB_OPTIONS = (
+    comma_list("indexes", 8, "repositories|code|issues|users", "repositories,code,issues,users", "Indexes to ask"),
+    choice("sort", "best stars updated", "Order of repositories"),
+)

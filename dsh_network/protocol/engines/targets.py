@@ -1,0 +1,89 @@
+"""From a call's settings to what the search worker needs to know of an engine."""
+
+import ipaddress
+
+from dsh_network.protocol.engines import entry_for, key_for
+from dsh_network.protocol.engines.options import Value, check
+from dsh_network.protocol.engines.table import ENGINES, GITHUB_OPTIONS, Engine
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.search import Target
+from dsh_network.protocol.settings import CallSettings
+from dsh_network.protocol.urls import Url, parse_url
+
+# Where people run SearXNG. A model may set its endpoint, so link-local and reserved ranges, where clouds keep
+# credentials, stay closed.
+LOCAL_NETWORKS = tuple(
+    map(ipaddress.ip_network, ("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7"))
+)
+
+
+def target_for(engine_id: str, settings: CallSettings) -> Target:
+    if (engine := ENGINES.get(engine_id)) is None:
+        return Target(engine_id, problem=NetworkError("unknown_engine", "unknown engine id"))
+    try:
+        endpoint, is_trusted = endpoint_for(engine, settings)
+        key = _usable_key(engine, settings)
+    except NetworkError as problem:
+        return Target(engine_id, problem=problem)
+    options, complaints = _options(engine, settings)
+    is_billed = engine.billed and bool(key)
+    return Target(engine_id, endpoint, is_trusted, key, is_billed, tuple(sorted(options.items())), tuple(complaints))
+
+
+def endpoint_for(engine: Engine, settings: CallSettings) -> tuple[str, bool]:
+    """Where the engine's paths begin, and whether that origin may be private."""
+    is_searxng = engine.id == "searxng"
+    usual = _parse(settings.searxng_url if is_searxng else engine.origin, "DSH_NETWORK_SEARXNG_URL")
+    # People paste the address of an instance's search page.
+    path = _path(usual).removesuffix("/search")
+    if (replacement := entry_for(engine.id, settings.engine_endpoints)) is None:
+        return _root(usual) + path, is_searxng and _is_local(usual.host)
+    url = _parse(str(replacement), f"{engine.id} in DSH_NETWORK_ENGINE_ENDPOINTS")
+    return _root(url) + (_path(url) or path), True
+
+
+def _parse(text: str, setting: str) -> Url:
+    try:
+        return parse_url(text)
+    except NetworkError as error:
+        raise NetworkError("bad_input", f"{setting} is a {error}") from None
+
+
+def _root(url: Url) -> str:
+    return f"{url.scheme}://{url.userinfo}@{url.authority}" if url.userinfo else url.origin
+
+
+def _path(url: Url) -> str:
+    return url.target.partition("?")[0].rstrip("/")
+
+
+def _is_local(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return any(address in network for network in LOCAL_NETWORKS)
+
+
+def _usable_key(engine: Engine, settings: CallSettings) -> str:
+    key = key_for(engine.id, settings)
+    if not key and engine.credential == "required":
+        raise NetworkError("engine_key", f"missing key: set {engine.key_variable}; nothing was sent")
+    if not (key.isascii() and key.isprintable()):
+        raise NetworkError(
+            "engine_key", f"bad key: the {engine.key_noun} holds a character that none has; copy it again"
+        )
+    return key
+
+
+def _options(engine: Engine, settings: CallSettings) -> tuple[dict[str, Value], list[str]]:
+    given = entry_for(engine.id, settings.engine_options) or {}
+    if isinstance(given, dict):
+        options, complaints = check(engine.options, given)
+    else:
+        options, complaints = {}, ["its options were dropped: expected a JSON object of names and values"]
+    if engine.id == "github":
+        own = {"indexes": ",".join(settings.github_indexes), "sort": settings.github_sort}
+        options, more = check(GITHUB_OPTIONS, own)
+        complaints += more
+    return options, complaints

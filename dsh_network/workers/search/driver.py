@@ -1,0 +1,95 @@
+"""What an engine's file provides: a request builder and a reply parser. Neither does I/O or sees a key."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from dsh_network.protocol.engines.options import Value
+
+
+class Question(NamedTuple):
+    query: str
+    max_hits: int
+    options: Mapping[str, Value]  # already checked against the engine's declaration
+    has_key: bool
+
+
+class Outgoing(NamedTuple):
+    path: str
+    params: tuple[tuple[str, str], ...] = ()
+    headers: tuple[tuple[str, str], ...] = ()
+    body: bytes | None = None  # makes it a POST
+
+
+class Plan(NamedTuple):
+    """The requests of one search. They are sent together."""
+
+    requests: tuple[Outgoing, ...]
+    warnings: tuple[str, ...] = ()
+
+
+class Reply(NamedTuple):
+    request: Outgoing
+    status: int
+    text: str
+    headers: Mapping[str, str] = {}  # lower-case names
+    cookies: tuple[str, ...] = ()  # each Set-Cookie header
+    retry_after_ms: int | None = None
+
+
+class Hit(NamedTuple):
+    url: str
+    title: str
+    snippet: str = ""
+    date: str = ""  # YYYY-MM-DD
+
+
+class Page(NamedTuple):
+    """An engine's answer. No hits means that it said so: anything else is raised as a NetworkError."""
+
+    hits: Sequence[Hit]
+    uncertainty: tuple[str, ...] = ()
+    answer: str = ""
+    is_decoy: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+class KeySlot(NamedTuple):
+    """Where in a request the key is put."""
+
+    name: str
+    prefix: str = ""
+    in_query: bool = False
+
+
+BEARER = KeySlot("Authorization", "Bearer ")
+
+
+class Driver(NamedTuple):
+    plan: Callable[[Question], Plan]
+    parse: Callable[[Reply], Page]
+    key_slot: KeySlot | None = None
+    merge: Callable[[Mapping[Outgoing, Page]], Page] = lambda pages: next(iter(pages.values()))
+    wall_host: str | None = None  # a redirect to it is a block
+    query_chars: int = 1000
+    query_words: int = 1000
+    title_chars: int = 200
+    snippet_chars: int = 300
+
+
+def one_request(path: str, params: Mapping[str, Value], headers: tuple[tuple[str, str], ...]) -> Plan:
+    return Plan((Outgoing(path, tuple((name, _spell(value)) for name, value in params.items()), headers),))
+
+
+def without(options: Mapping[str, Value], name: str, default: Value) -> dict[str, Value]:
+    """The options, less one whose value is what the engine assumes anyway."""
+    return {each: value for each, value in options.items() if (each, value) != (name, default)}
+
+
+def snake_case(options: Mapping[str, Value]) -> dict[str, Value]:
+    return {"".join(f"_{c.lower()}" if c.isupper() else c for c in name): value for name, value in options.items()}
+
+
+def _spell(value: Value) -> str:
+    if isinstance(value, tuple):
+        return ",".join(value)
+    return value if isinstance(value, str) else str(int(value))

@@ -1,0 +1,34 @@
+"""Mojeek's public result page, which wants a cookie earned by proof of work."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from dsh_network.workers.search import markup
+from dsh_network.workers.search.driver import Driver, Hit, KeySlot, Page, Plan, Question, Reply, one_request, without
+
+CHALLENGE = ".captcha-wrap"
+
+
+def plan(question: Question) -> Plan:
+    return one_request("/search", {"q": question.query, **without(question.options, "s", 1)}, markup.PAGE_HEADERS)
+
+
+def is_challenge(reply: Reply) -> bool:
+    """Whether a new cookie would help. It does not after a 403."""
+    return reply.status == 200 and LexborHTMLParser(reply.text).css_first(CHALLENGE) is not None
+
+
+def parse(reply: Reply) -> Page:
+    page = markup.read_page(reply, wall=CHALLENGE, wall_title="Captcha")
+    blocks = page.css("ul.results-standard > li")
+    # An empty result is Mojeek's usual page with no list, and no link that might be a hit in a list we do not know.
+    is_usual = "Mojeek" in markup.text_of(page, "title") or "No pages found" in markup.text_of(page, "body")
+    return markup.page_of(map(_hit, blocks), is_usual and not blocks and not page.css_first("h2 > a[href^=http]"))
+
+
+def _hit(block: LexborNode) -> Hit | None:
+    if (link := block.css_first("h2 > a.title")) is None:
+        return None
+    return Hit(markup.attribute(link, "href"), markup.words_in(link), markup.text_of(block, "p.s"))
+
+
+DRIVER = Driver(plan, parse, KeySlot("Cookie"))

@@ -1,0 +1,30 @@
+"""A SearXNG instance's JSON format."""
+
+from dsh_network.workers.search import api, markup, outcomes
+from dsh_network.workers.search.api import text_at
+from dsh_network.workers.search.dates import iso_date
+from dsh_network.workers.search.driver import Driver, Hit, Page, Plan, Question, Reply, one_request, snake_case, without
+
+
+def plan(question: Question) -> Plan:
+    params = {"q": question.query, "format": "json", **snake_case(without(question.options, "pageno", 1))}
+    # Its limiter turns away a client that does not accept HTML.
+    return one_request("/search", params, markup.PAGE_HEADERS)
+
+
+def parse(reply: Reply) -> Page:
+    if reply.status == 403:
+        raise outcomes.failed("HTTP 403: add `json` to `search.formats` in the instance's settings.yml")
+    body = api.read_json(reply)
+    outcomes.require_success(reply, text_at(body, "error"))
+    hits = [
+        Hit(text_at(it, "url"), text_at(it, "title"), text_at(it, "content"), iso_date(text_at(it, "publishedDate")))
+        for it in api.results_at(body, "results")
+    ]
+    silent = ", ".join(f"{text_at(it, 0)} ({text_at(it, 1)})" for it in api.list_at(body, "unresponsive_engines"))
+    if silent and not hits:
+        raise outcomes.failed(f"SearXNG had no hits, but some of its engines did not answer: {silent}", retryable=True)
+    return Page(hits, (f"Some of SearXNG's engines did not answer: {silent}",) if silent else ())
+
+
+DRIVER = Driver(plan, parse)

@@ -1,0 +1,38 @@
+"""The ways in which an engine can fail to give hits, each with its own code and words."""
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.workers.search.driver import Reply
+
+
+def blocked(sign: str, retry_after_ms: int | None = None) -> NetworkError:
+    return NetworkError("engine_blocked", f"blocked: {sign}", retry_after_ms=retry_after_ms)
+
+
+def rate_limited(detail: str, retry_after_ms: int | None = None) -> NetworkError:
+    return NetworkError("rate_limited", f"rate limited: {detail}", retry_after_ms=retry_after_ms)
+
+
+def bad_key(detail: str) -> NetworkError:
+    return NetworkError("engine_key", f"bad key: {detail}")
+
+
+def failed(detail: str, retryable: bool = False) -> NetworkError:
+    return NetworkError("engine_failed", detail, retryable)
+
+
+def unknown_layout(
+    detail: str = "the page has no hits, and no sign of a refusal or of an empty result",
+) -> NetworkError:
+    return NetworkError("engine_layout", f"unknown layout: {detail}; the engine may have changed, so try another")
+
+
+def http_status(reply: Reply, said: str = "") -> str:
+    return f"HTTP {reply.status}: {said}" if said else f"HTTP {reply.status}"
+
+
+def require_success(reply: Reply, said: str = "") -> None:
+    """Raise what a status means for any engine. `said` is the engine's own message."""
+    if reply.status == 429 or (reply.status == 503 and reply.retry_after_ms):
+        raise rate_limited(http_status(reply, said), reply.retry_after_ms)
+    if not 200 <= reply.status < 300:
+        raise failed(http_status(reply, said), retryable=reply.status >= 500)
