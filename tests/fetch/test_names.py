@@ -106,6 +106,7 @@ def test_any_name_is_one_plain_visible_file(text):
         ("pdf", GENERIC, zipped(a=""), "zip"),
         ("", "application/msword", OLE, "doc"),
         ("", GENERIC, OLE, "bin"),
+        ("xlsx", GENERIC, OLE, "xlsx"),
     ],
     ids=lambda value: repr(value)[:24],
 )

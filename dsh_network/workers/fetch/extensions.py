@@ -104,7 +104,7 @@ VARIANTS = {
     "docx": _words("dotx docm"),
     "xlsx": _words("xltx xlsm xlsb"),
     "pptx": _words("potx ppsx pptm"),
-    "ole": _words("doc dot xls xlt ppt pps msg vsd"),
+    "ole": _words("doc dot xls xlt ppt pps msg vsd docx xlsx pptx"),  # the last three when encrypted
     "xls": _words("csv"),  # Windows labels CSV files so
     "html": _words("htm xhtml"),
     "md": _words("markdown mdx"),
