@@ -1,0 +1,135 @@
+"""Paces, rests, hedges and lifetimes, on a clock that jumps."""
+
+import dataclasses
+
+import pytest
+import trio
+
+from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.fetch import Policy
+from dsh_network.protocol.messages.search import Found, Manner, Search, Target
+from dsh_network.workers.search import outcomes
+from dsh_network.workers.search.chain import Walk
+from dsh_network.workers.search.driver import Hit, Page
+from dsh_network.workers.search.flights import Flights
+from dsh_network.workers.search.gates import KEPT_GATES, Gate, Gates
+from dsh_network.workers.search.results_cache import ResultsCache
+
+SEARCH = Search("trio", 10, (), Manner(Policy(), "", (), 15_000), False, 15_000, 0)
+HITS = Page([Hit("https://a.example/", "trio")])
+NONE = Page(())
+
+
+async def turn_time(gate, times, patience=100):
+    ticket = gate.join()
+    try:
+        with trio.move_on_after(patience):
+            await gate.take_turn(ticket)
+            times.append(trio.current_time())
+    except NetworkError as error:
+        times.append((trio.current_time(), error.code))
+    finally:
+        gate.leave(ticket)
+
+
+async def test_turns_keep_the_pace_and_a_leaver_wastes_none(autojump_clock):
+    gate, times = Gate(8, 30), []
+    async with trio.open_nursery() as nursery:
+        for patience in (100, 3, 100, 100):
+            nursery.start_soon(turn_time, gate, times, patience)
+            await trio.sleep(0.5)
+        gate.refuse_if_late(deadline=33)
+        with pytest.raises(NetworkError, match="too late"):
+            gate.refuse_if_late(deadline=32.5)
+    assert times == [0, 8, 16]
+
+
+async def test_a_rest_turns_the_queue_away_at_once(autojump_clock):
+    gate, times = Gate(8, 30), []
+    async with trio.open_nursery() as nursery:
+        for _ in range(3):
+            nursery.start_soon(turn_time, gate, times)
+        await trio.sleep(1)
+        gate.note_failure(outcomes.blocked("wall"))
+    assert times == [0, (1, "engine_blocked"), (1, "engine_blocked")]
+
+
+async def test_rests_grow_with_refusals_in_a_row_and_end_with_an_answer(autojump_clock):
+    gate, rests = Gate(0, 240), []
+    for _ in range(4):
+        rests += {gate.note_failure(outcomes.blocked("wall")).retry_after_ms for _ in range(5)}
+        await trio.sleep(rests[-1] / 1000)
+        gate.refuse_if_resting()
+    gate.note_answer()
+    assert gate.note_failure(outcomes.bad_key("no")).retry_after_ms is None
+    rests.append(gate.note_failure(outcomes.blocked("wall")).retry_after_ms)
+    assert rests == [240_000, 480_000, 900_000, 900_000, 240_000]
+    assert gate.note_failure(outcomes.rate_limited("spent", 10**12)).retry_after_ms == 3_600_000
+
+
+async def test_many_keys_push_out_idle_gates_but_not_a_resting_one(autojump_clock):
+    gates = Gates({})
+    idle, resting = gates.of(Target("brave", key="idle")), gates.of(Target("brave", key="resting"))
+    resting.note_failure(outcomes.blocked("wall"))
+    for number in range(KEPT_GATES):
+        gates.of(Target("brave", key=str(number)))
+    assert gates.of(Target("brave", key="resting")) is resting
+    assert gates.of(Target("brave", key="idle")) is not idle
+
+
+@pytest.mark.parametrize(
+    ("script", "starts", "winner"),
+    [  # an engine in capitals is billed; each takes so many seconds to give its page
+        ({"a": (1.5, HITS), "b": (0, HITS)}, {"a": 0}, "a"),
+        ({"a": (9, HITS), "b": (9, HITS), "c": (1, HITS)}, {"a": 0, "b": 2, "c": 4}, "c"),
+        ({"a": (9, HITS), "b": (0.5, NONE), "c": (9, HITS)}, {"a": 0, "b": 2, "c": 2.5}, "a"),
+        ({"a": (9, NONE), "B": (1, HITS), "c": (1, NONE)}, {"a": 0, "c": 2, "B": 9}, "B"),
+        ({"a": (3, NONE), "B": (1, HITS), "c": (99, NONE)}, {"a": 0, "c": 2, "B": 3}, "B"),
+        ({"A": (9, NONE), "B": (1, HITS)}, {"A": 0, "B": 9}, "B"),
+        ({"a": (99, HITS), "B": (1, HITS)}, {"a": 0}, ""),
+    ],
+)
+async def test_when_each_engine_starts(autojump_clock, script, starts, winner):
+    began = {}
+
+    async def ask(target):
+        began[target.engine] = trio.current_time()
+        await trio.sleep(script[target.engine][0])
+        return script[target.engine][1]
+
+    chain = tuple(Target(name, is_billed=name.isupper()) for name in script)
+    found = await Walk(dataclasses.replace(SEARCH, chain=chain), ask, 2).run(deadline=15)
+    assert (began, found.engine) == (starts, winner)
+
+
+async def test_shared_work_stops_when_its_last_holder_leaves(autojump_clock, nursery):
+    flights, stopped = Flights(nursery), []
+
+    async def work():
+        try:
+            await trio.sleep_forever()
+        finally:
+            stopped.append(trio.current_time())
+
+    async def wait(seconds):
+        flight = flights.find("key") or flights.start("key", work)
+        with trio.move_on_after(seconds), flights.hold(flight):
+            await flight.result()
+
+    nursery.start_soon(wait, 1)
+    nursery.start_soon(wait, 5)
+    await trio.sleep(9)
+    assert (stopped, flights.find("key")) == ([5], None)
+
+
+async def test_the_cache_is_bounded_in_time_and_size(autojump_clock):
+    cache = ResultsCache(60, max_bytes=3000)
+    found = Found("bing", ({"url": "x" * 800},), False, "", (), (), ())
+    searches = [dataclasses.replace(SEARCH, query=str(number)) for number in range(5)]
+    for search in searches[:4]:
+        cache.put(search, found)
+        cache.get(searches[0])
+    cache.put(searches[4], dataclasses.replace(found, is_degraded=True))
+    assert [cache.get(search) is not None for search in searches] == [True, False, True, True, False]
+    await trio.sleep(60)
+    assert cache.get(searches[0]) is None
