@@ -13,6 +13,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    import ssl
+
     import trio
 
 # The most that an unprivileged process may ask for. A whole reply fits, so a worker never waits to write one.
@@ -149,11 +151,33 @@ def user_tag() -> str:
     return "user" if sys.platform == "win32" else str(os.geteuid())
 
 
+def is_another_users(path: str) -> bool:
+    return sys.platform != "win32" and os.path.lexists(path) and os.lstat(path).st_uid != os.geteuid()
+
+
 def is_private_directory(path: str) -> bool:
     info = os.lstat(path)
     if sys.platform == "win32":
         return stat.S_ISDIR(info.st_mode)
     return stat.S_ISDIR(info.st_mode) and info.st_uid == os.geteuid() and not info.st_mode & 0o077
+
+
+def trusting_context() -> "ssl.SSLContext":
+    """A client's TLS context that trusts what the system does."""
+    import ssl
+
+    if sys.platform in ("darwin", "win32"):
+        import truststore
+
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    # On Linux truststore reads the whole store again for each handshake.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.set_default_verify_paths()
+    # That call lets SSL_CERT_FILE replace the system's file; here it only adds to it.
+    paths = ssl.get_default_verify_paths()
+    if paths.cafile != paths.openssl_cafile and os.path.isfile(paths.openssl_cafile):
+        context.load_verify_locations(paths.openssl_cafile)
+    return context
 
 
 async def caller_is_our_user(caller: tuple[str, int], server: tuple[str, int]) -> bool:

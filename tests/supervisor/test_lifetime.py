@@ -103,3 +103,12 @@ def test_a_busy_port_and_a_bad_setting_are_named(server):
     assert (busy.returncode, f"port {server.port}" in busy.stdout, "Traceback" in busy.stderr) == (2, True, False)
     bad = subprocess.run([*CLI, "server"], env=os.environ | variables(max_jobs="many"), capture_output=True, timeout=30)
     assert (bad.returncode, b"DSH_NETWORK_MAX_JOBS" in bad.stderr) == (2, True)
+
+
+@pytest.mark.skipif(os.geteuid(), reason="only root can act as another user")
+def test_downloads_avoid_a_temporary_folder_that_another_user_owns(origin, tmp_path):
+    (tmp_path / "dsh-network").mkdir()
+    os.chown(tmp_path / "dsh-network", 65534, 65534)
+    with running_server({"TMPDIR": str(tmp_path)}) as server:
+        saved = server.invoke("download", origin.serve("/a.html", article()), PRIVATE)
+    assert saved["path"] == str(tmp_path / "dsh-network-0" / "a.html")

@@ -7,6 +7,7 @@ from dsh_network.protocol.envelope import Entry, entry
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.fetch import Download, Saved
 from dsh_network.protocol.urls import parse_url
+from dsh_network.runtime import system
 from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.jobs import robots, steps
 
@@ -43,7 +44,8 @@ async def run(job: Job) -> Entry:
 
 def _root(job: Job) -> str:
     if job.call.dest == "tmp":
-        return os.path.join(tempfile.gettempdir(), "dsh-network")
+        root = os.path.join(tempfile.gettempdir(), "dsh-network")
+        return f"{root}-{system.user_tag()}" if system.is_another_users(root) else root
     if not (workspace := job.settings.workspace_dir):
         raise NetworkError("no_workspace", "no workspace root: set DSH_NETWORK_WORKSPACE_DIR, or use --dest tmp")
     if "\0" in workspace:

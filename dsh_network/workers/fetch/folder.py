@@ -5,6 +5,7 @@ import stat
 import tempfile
 
 from dsh_network.protocol.errors import NetworkError
+from dsh_network.runtime import system
 from dsh_network.workers.fetch.names import Name
 
 MAX_NUMBER = 999
@@ -19,7 +20,7 @@ def prepare(root: str) -> None:
     info = os.lstat(root)
     if not stat.S_ISDIR(info.st_mode):
         raise NetworkError("disk", f"cannot save in {root}: it is a link or a file; {remedy}")
-    if is_shared and hasattr(os, "geteuid") and info.st_uid != os.geteuid():
+    if is_shared and system.is_another_users(root):
         raise NetworkError("disk", f"cannot save in {root}: it belongs to another user; {remedy}")
 
 

@@ -1,13 +1,12 @@
 """TLS for origins and proxies: what is trusted, and the handshake."""
 
-import os
 import ssl
-import sys
 from collections.abc import Mapping
 
 import trio
 
 from dsh_network.protocol.errors import NetworkError
+from dsh_network.runtime import system
 from dsh_network.workers.net.connection import Connection, cause_of
 from dsh_network.workers.net.incoming import Broken
 
@@ -52,7 +51,7 @@ class Tls:
             raise (HandshakeFailed if refused else Broken)(f"the TLS handshake failed ({cause_of(error)})") from None
 
     def _make_context(self) -> ssl.SSLContext:
-        context = _system_context()
+        context = system.trusting_context()
         context.minimum_version = ssl.TLSVersion.TLSv1_2
         context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # a company may hand out its intermediate CA alone
         context.set_ciphers(CIPHERS)
@@ -65,18 +64,3 @@ class Tls:
                     "tls", f"SSL_CERT_FILE must name a readable file of PEM certificates ({cause_of(error)})"
                 ) from None
         return context
-
-
-def _system_context() -> ssl.SSLContext:
-    if sys.platform in ("darwin", "win32"):
-        import truststore
-
-        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # On Linux truststore reads the whole store again for each handshake.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.set_default_verify_paths()
-    # That call lets SSL_CERT_FILE replace the system's file; here it only adds to it.
-    paths = ssl.get_default_verify_paths()
-    if paths.cafile != paths.openssl_cafile and os.path.isfile(paths.openssl_cafile):
-        context.load_verify_locations(paths.openssl_cafile)
-    return context
