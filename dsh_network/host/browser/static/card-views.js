@@ -1,0 +1,150 @@
+// What each tool's card shows. `subject` has only the arguments while the call runs; the rest get the result's meta.
+import { badge, facts, h, link, notice } from "./dom.js";
+import { counted, size, t } from "./language.js";
+import { attemptList, hitList, rendered, statusBadge, typeBadge } from "./results.js";
+
+const SHOWN_HEADERS = 40;
+
+const cached = (id) => id && t("cached text {id}", { id });
+
+export const VIEWS = {
+  web_search: {
+    icon: "search",
+    title: () => t("Search"),
+    subject: (args) => args.query ?? args.queries,
+    badges: (meta) => [
+      badge(counted(meta.items.length, "{n} hit", "{n} hits")),
+      badge(meta.engine),
+      meta.status === "degraded" && badge(t("Doubtful"), "warn"),
+    ],
+    whenEmpty: () => t("No engine found anything."),
+    body: (meta) => [h(".scroll", hitList(meta.items)), attemptList(meta.attempts, meta.engine)],
+  },
+
+  web_fetch: {
+    icon: "page",
+    opens: true,
+    title: () => t("Read"),
+    subject: (args) => args.url ?? cached(args.cacheId),
+    badges: (meta) => [statusBadge(meta), typeBadge(meta), meta.linkCount > 0 && badge(counted(meta.linkCount, "{n} link", "{n} links"))],
+    isEmpty: (meta) => !meta.content.trim(),
+    whenEmpty: () => t("There is no text."),
+    body: (meta) => [
+      redirect(meta),
+      meta.content && (meta.format === "raw" || meta.outline ? source(meta.content) : preview(meta.content)),
+      paging(meta),
+      folded(t("Links"), meta.links.length, meta.linkCount, h("ul.bare", meta.links.map(({ text, url }) => h("li", link(url, text))))),
+    ],
+  },
+
+  http_request: {
+    icon: "exchange",
+    title: () => "HTTP",
+    subject: (args) => (args.url ? `${args.method ?? "GET"} ${args.url}` : cached(args.cacheId)),
+    badges: (meta) => [statusBadge(meta), typeBadge(meta)],
+    isEmpty: (meta) => !meta.body,
+    whenEmpty: () => t("The reply has no body."),
+    body(meta) {
+      const headers = meta.headers.slice(0, SHOWN_HEADERS).map(({ name, value }) => [name, h("code", value)]);
+      return [redirect(meta), meta.body && source(meta.body), paging(meta), folded(t("Headers"), headers.length, meta.headers.length, facts(headers))];
+    },
+  },
+
+  web_download: {
+    icon: "download",
+    opens: true,
+    title: () => t("Download"),
+    subject: (args, meta) => meta.filename ?? args.filename ?? args.url,
+    badges: (meta) => [
+      meta.dest === "workspace" ? badge(t("Workspace"), "warn") : badge(t("Temporary")),
+      badge(size(meta.bytes)),
+      typeBadge(meta),
+      statusBadge(meta),
+    ],
+    body: (meta) => facts([[t("Saved as"), h("code.path", meta.path)], [t("From"), link(meta.finalUrl)]]),
+  },
+
+  web_sitemap: {
+    icon: "map",
+    title: () => t("Find sites"),
+    subject: (args) => [args.domain ?? args.category, args.query].filter(Boolean).join(" · "),
+    badges: ({ entries, resolved }) => [
+      entries.length > 0 && badge(counted(entries.length, "{n} site", "{n} sites")),
+      resolved.length > 0 && badge(counted(resolved.length, "{n} search URL", "{n} search URLs")),
+    ],
+    isEmpty: (meta) => !meta.entries.length,
+    whenEmpty: () => t("No site matches."),
+    body: ({ entries, resolved, digest }) => [
+      entries.length > 0 && h("ol.bare.hits.scroll", entries.map(portal)),
+      resolved.length > 0 && facts(resolved.map(({ url }) => [t("Search URL"), link(url)])),
+      digest && h("details", h("summary", t("Digest")), source(digest)),
+    ],
+  },
+
+  web_config: {
+    icon: "sliders",
+    title: () => t("Network settings"),
+    subject: (args) => ({ get: t("read"), set: t("update") })[args.action],
+    badges: ({ action, config, changed, persisted }) =>
+      action === "get"
+        ? badge(counted(config.searchEngines.length, "{n} engine", "{n} engines"))
+        : [badge(counted(changed.length, "{n} change", "{n} changes")), persisted ? badge(t("Saved"), "good") : badge(t("Not saved"), "warn")],
+    body: ({ config, changed = [], ignored = {} }) => [
+      changed.length > 0 && facts(changed.map((name) => [name, h("code", JSON.stringify(config[name]))])),
+      Object.entries(ignored).map(([name, reason]) => notice("warn", `${name}: ${reason}`)),
+      h("details", { open: !changed.length }, h("summary", t("Settings")), overview(config)),
+      h("details", h("summary", "JSON"), source(JSON.stringify(config, null, 2))),
+    ],
+  },
+};
+
+function source(text) {
+  return h("pre.scroll", { tabIndex: 0 }, text);
+}
+
+function preview(markdown) {
+  const box = h(".scroll", { tabIndex: 0 });
+  rendered([markdown]).then((elements) => box.append(...elements));
+  return box;
+}
+
+function redirect({ url, finalUrl }) {
+  const isElsewhere = finalUrl && URL.canParse(url) && new URL(url).href.split("#")[0] !== finalUrl;
+  return isElsewhere && facts([[t("Final URL"), link(finalUrl)]]);
+}
+
+function paging({ cacheId, contentLength, nextOffset }) {
+  const parts = [
+    cacheId && counted(contentLength, "{n} character", "{n} characters"),
+    nextOffset && t("next offset {offset}", { offset: `${nextOffset}` }),
+    cacheId && `cacheId ${cacheId}`,
+  ];
+  return cacheId && h("small", parts.filter(Boolean).join(" · "));
+}
+
+function folded(title, shown, total, content) {
+  const count = shown < total ? t("{shown} of {total}", { shown, total }) : shown;
+  return shown > 0 && h("details", h("summary", `${title} (${count})`), h(".scroll", content));
+}
+
+function portal({ domain, description, category, priority, language, region, hasSearchUrl }) {
+  const tags = [category, `p${priority}`, language, region, hasSearchUrl && t("Searchable")].filter(Boolean);
+  return h("li", h(".line", link(`https://${domain}`, domain), tags.map((tag) => badge(tag))), h("p", description));
+}
+
+function overview(config) {
+  const guard = (label, isOn) => badge(`${label} · ${isOn ? t("on") : t("off")}`, isOn ? "good" : "warn");
+  const seconds = (name) => t("{n} s", { n: config[name] / 1000 });
+  const guards = [
+    guard(t("Block private addresses"), config.ssrfProtection),
+    guard(t("Keep redirects on one site"), config.redirectProtection),
+    guard(t("Block https to http"), config.protocolLock),
+  ];
+  return facts([
+    [t("Engines"), config.searchEngines.join(" → ")],
+    [t("Timeouts"), `${t("Read")} ${seconds("fetchTimeoutMs")} · HTTP ${seconds("httpTimeoutMs")} · ${t("Search")} ${seconds("searchTimeoutMs")}`],
+    [t("Limits"), t("{hits} hits · {redirects} redirects · {characters} characters", { hits: config.searchMaxResults, redirects: config.maxRedirects, characters: config.maxBodyChars })],
+    [t("Allowlist"), config.allowlist.join(", ") || t("Any public host")],
+    [t("Safety"), h(".line", guards)],
+  ]);
+}

@@ -1,0 +1,52 @@
+// A tool call as a row that opens: running, done, empty, refused or failed.
+import { VIEWS } from "./card-views.js";
+import { badge, h, icon } from "./dom.js";
+import { t } from "./language.js";
+import { attemptList, failureNotice, notes } from "./results.js";
+
+export const TOOL_NAMES = Object.keys(VIEWS);
+
+/** `call` is {name, args, result?}, and `result` is {text, meta?, isError}. */
+export function toolCard({ name, args, result }, open = undefined) {
+  const view = VIEWS[name];
+  const state = stateOf(name, result);
+  const meta = result?.meta;
+  const marks = {
+    running: () => h("span.busy", t("Running")),
+    done: () => view.badges(meta),
+    empty: () => [view.badges(meta), badge(t("Empty"))],
+    nothing: () => badge(t("No hits")),
+    refused: () => badge(t("Refused"), "warn"),
+    failed: () => badge(t("Failed"), "bad"),
+    foreign: () => [],
+  };
+  const failure = () => (attemptList(meta?.attempts) || failureNotice(result));
+  const bodies = {
+    running: () => h("pre.scroll", JSON.stringify(args, null, 2)),
+    done: () => [view.body(meta), notes(meta)],
+    empty: () => [h("p.faint", view.whenEmpty()), view.body(meta), notes(meta)],
+    nothing: () => [h("p.faint", view.whenEmpty()), attemptList(meta.attempts)],
+    refused: failure,
+    failed: failure,
+    foreign: () => h("pre.scroll", result.text),
+  };
+
+  // A model's arguments may be of any type.
+  const subject = String(view.subject(args, meta ?? {}) ?? "");
+  const summary = h("summary", icon(view.icon), view.title(), subject && h("span.subject", { title: subject }, subject), marks[state]());
+  const card = h("details.card", { "data-tool": name, "data-state": state === "nothing" ? "empty" : state }, summary);
+  card.open = open ?? Boolean(view.opens && result);
+  // Built when first seen: a long session has hundreds of cards.
+  card.ontoggle = () => void (card.open && card.childElementCount === 1 && card.append(h(".body", bodies[state]())));
+  card.ontoggle();
+  return card;
+}
+
+function stateOf(name, result) {
+  if (!result) return "running";
+  const { meta, isError } = result;
+  if (meta?.errorCode === "no_results") return "nothing";
+  if (isError) return meta?.refused ? "refused" : "failed";
+  if (meta?.tool !== name) return "foreign"; // an older session, in which another tool had this name
+  return VIEWS[name].isEmpty?.(meta) ? "empty" : "done";
+}

@@ -1,0 +1,53 @@
+// Puts the three surfaces into dsh's slots.
+import { TOOL_NAMES, toolCard } from "./card.js";
+import { h, icon } from "./dom.js";
+import { onLanguageChange, t } from "./language.js";
+import { searchPanel } from "./search.js";
+import { settingsPage } from "./settings.js";
+
+const PANEL = "dsh-network-search";
+// Below dsh's own rows for web_search and web_fetch, so that ours are chosen.
+const CARD_PRIORITY = -900;
+
+export async function install(ctx, React) {
+  const styles = h("link", { rel: "stylesheet", href: new URL("surfaces.css", import.meta.url) });
+  await new Promise((resolve) => document.head.append(Object.assign(styles, { onload: resolve, onerror: resolve })));
+  ctx.effect(() => () => styles.remove());
+
+  /** A React component around `build(props, signal)`, which returns an element. The signal tells of its removal. */
+  const component = (className, build) => (props) => {
+    const box = React.useRef();
+    const language = React.useSyncExternalStore(onLanguageChange, () => document.documentElement.lang);
+    React.useLayoutEffect(() => {
+      const removal = new AbortController();
+      box.current.replaceChildren(build(props, removal.signal));
+      return () => removal.abort();
+    }, [language, props.block]);
+    return React.createElement("div", { ref: box, className: `dshn ${className}` });
+  };
+  const add = (slot, view) => ctx.slots.inject(slot.name, () => ctx.slots.register(slot, view));
+
+  const Settings = component("", (_props, signal) => settingsPage(signal));
+  const Panel = component("panel", (_props, signal) => searchPanel(signal));
+  const Card = component("", ({ toolName, block }) => toolCard(callOf(toolName, block)));
+  add({ name: "settings.section", id: "dsh-network", order: 50, label: () => t("Network") }, Settings);
+  add({ name: "sidebar.panellist", id: PANEL, order: 20, label: () => t("Web search") }, component("glyph", () => icon("globe")));
+  add({ name: "main", key: PANEL }, Panel);
+  for (const key of TOOL_NAMES) add({ name: "tool.call.toolview", key, priority: CARD_PRIORITY }, Card);
+}
+
+function callOf(name, block) {
+  const isSettled = "kind" in block;
+  const args = parseArguments(isSettled ? block.call?.argsRaw : block.argsRaw);
+  if (!isSettled) return { name, args };
+  const text = block.content.map((part) => part.text ?? "").join("\n");
+  return { name, args, result: { text, meta: block.meta, isError: block.isError } };
+}
+
+function parseArguments(json) {
+  try {
+    return JSON.parse(json) ?? {};
+  } catch {
+    return {}; // the model is still writing them
+  }
+}

@@ -1,0 +1,143 @@
+// A hit as the agent reads it: web_fetch's text a part at a time, with its outline and `find`.
+import { latestOnly } from "./api.js";
+import { button, fill, h, icon, link, notice } from "./dom.js";
+import { counted, t } from "./language.js";
+import { failureNotice, notes, rendered, statusBadge, typeBadge } from "./results.js";
+
+// The longest slice that web_fetch gives.
+const PART_CHARS = 20_000;
+const OUTLINE_DEPTHS = 3;
+
+export class Reader {
+  #hit;
+  #onClose;
+  #postText = latestOnly();
+  #postOutline = latestOnly();
+  #head = {}; // the first reply, which alone has the title, status and type
+  #headings = [];
+  #words = "";
+  #asSource = false;
+  #turn = 0;
+  #shown; // {result, elements} of the part or the passages on show; undefined while they load
+  #parts;
+
+  constructor(hit, onClose) {
+    this.#hit = hit;
+    this.#onClose = onClose;
+    this.#open();
+  }
+
+  /** New elements for the present state, in the present language. */
+  view() {
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (this.#words.trim()) this.#show({ find: this.#words });
+      else this.#goTo(0);
+    };
+    const oninput = ({ target }) => (this.#words = target.value);
+    const find = h("input.grow", { type: "search", value: this.#words, placeholder: t("Find in page"), "aria-label": t("Find in page"), oninput });
+    const onchange = ({ target }) => {
+      this.#asSource = target.checked;
+      this.#drawText();
+    };
+    const asSource = h("label.tick", h("input", { type: "checkbox", checked: this.#asSource, onchange }), h("small", t("Markdown source")));
+    const [header, outline, text] = [h("header"), h("div"), h("article.stack.reader-text", { tabIndex: -1 })];
+    const back = button([icon("back"), t("Back to hits")], this.#onClose);
+    this.#parts = { header, outline, text, back };
+    this.#drawHeader();
+    this.#drawOutline();
+    this.#drawText();
+    const tools = h(".stack.reader-tools", h("form.line", { onsubmit }, find), asSource, outline);
+    return h(".stack.reader", h("div", back), header, h(".reader-columns", tools, text));
+  }
+
+  focus() {
+    this.#parts.back.focus();
+  }
+
+  async #open() {
+    const result = await this.#show({});
+    if (!result || result.isError) return;
+    this.#head = result.meta;
+    this.#drawHeader();
+    this.#headings = (await this.#fetch(this.#postOutline, { outline: true })).meta?.outline ?? [];
+    this.#drawOutline();
+  }
+
+  async #fetch(post, args) {
+    const ask = (source) => post("page", { ...source, ...args }).catch((error) => ({ text: error.message, isError: true }));
+    const { cacheId } = this.#head;
+    let result = cacheId && (await ask({ cacheId }));
+    // A cache id lasts a few minutes, and a person may take longer.
+    if (!result || result.meta?.errorCode === "unknown_cache_id") result = await ask({ url: this.#hit.url });
+    this.#head.cacheId = result.meta?.cacheId ?? cacheId;
+    return result;
+  }
+
+  async #show(args) {
+    const turn = ++this.#turn;
+    this.#shown = undefined;
+    if (this.#parts) this.#drawText();
+    const result = await this.#fetch(this.#postText, args);
+    const elements = result.isError ? [] : await rendered(textsOf(result.meta));
+    if (turn !== this.#turn) return undefined;
+    this.#shown = { result, elements };
+    this.#drawText();
+    return result;
+  }
+
+  #goTo(offset, limit = PART_CHARS) {
+    this.#show({ offset, limit });
+    this.#parts.text.focus({ preventScroll: true });
+    this.#parts.text.scrollIntoView({ block: "nearest" });
+  }
+
+  #drawHeader() {
+    const { title, finalUrl } = this.#head;
+    const source = h(".line", h("small", link(finalUrl || this.#hit.url)), statusBadge(this.#head), typeBadge(this.#head));
+    fill(this.#parts.header, h("h1", title || this.#hit.title || this.#hit.url), source);
+  }
+
+  #drawOutline() {
+    const top = this.#headings.reduce((least, { level }) => Math.min(least, level), Infinity);
+    const jumps = this.#headings.map(({ level, title, offset }) => {
+      const depth = Math.min(level - top, OUTLINE_DEPTHS - 1);
+      return h("li", button(title, () => this.#goTo(offset), { className: "jump", "data-depth": depth }));
+    });
+    fill(this.#parts.outline, jumps.length > 0 && h("details.outline", { open: true }, h("summary", t("Outline")), h("ol.bare", jumps)));
+  }
+
+  #drawText() {
+    const { text } = this.#parts;
+    if (!this.#shown) return fill(text, h("p.empty", h("span.busy", t("Reading…"))));
+    const { result, elements } = this.#shown;
+    if (result.isError) return fill(text, failureNotice(result));
+    const { meta } = result;
+    const texts = this.#asSource ? textsOf(meta).map((each) => h("pre", each)) : elements;
+    if (meta.passages) return fill(text, this.#passages(meta.passages, texts));
+    return fill(text, notes(meta), meta.content ? texts : notice(undefined, t("There is no text.")), this.#pager(meta));
+  }
+
+  #passages(passages, texts) {
+    const tally = h("span.grow.faint", counted(passages.length, "{n} passage", "{n} passages"));
+    const jump = ({ heading, offset }) => button(`${heading || t("Read from here")} →`, () => this.#goTo(offset), { className: "chip" });
+    const sections = passages.map((passage, index) => h("section.passage", jump(passage), texts[index]));
+    return [h(".line", tally, button(t("Whole text"), () => this.#goTo(0))), sections];
+  }
+
+  #pager({ cacheSlice, nextOffset }) {
+    if (!cacheSlice || !(cacheSlice.offset || nextOffset)) return undefined;
+    const { offset, total } = cacheSlice;
+    const before = Math.min(offset, PART_CHARS);
+    return h(
+      "nav.line.pager",
+      button(t("Previous"), () => this.#goTo(offset - before, before), { disabled: !offset }),
+      h("small.grow", t("{from}–{to} of {total} characters", { from: offset, to: nextOffset ?? total, total })),
+      button(t("Next"), () => this.#goTo(nextOffset), { disabled: !nextOffset }),
+    );
+  }
+}
+
+function textsOf({ passages, content }) {
+  return passages ? passages.map(({ text }) => text) : [content];
+}

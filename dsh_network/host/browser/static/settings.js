@@ -1,0 +1,185 @@
+// The settings page. Every control shows the saver's value, and is brought up to date whenever that changes.
+import { request } from "./api.js";
+import { badge, button, fill, h, iconButton, notice } from "./dom.js";
+import { engineChain } from "./engine-chain.js";
+import { duration, t } from "./language.js";
+import { Saver } from "./saver.js";
+
+const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+
+// One for the life of the tab, so that an edit that could not be saved is still there on the next visit.
+const saver = new Saver();
+
+export function settingsPage(signal) {
+  const page = h(".stack.settings", h("p.empty", h("span.busy", t("Loading…"))));
+  const updates = [];
+  const form = { saver, onUpdate: (update) => updates.push(update) };
+  const update = () => updates.forEach((each) => each());
+  const flush = () => saver.state === "saving" && saver.save();
+
+  async function load() {
+    try {
+      const [{ engines }] = await Promise.all([request("GET", "engines"), saver.refresh()]);
+      if (signal.aborted) return;
+      fill(page, status(form), sections(form, engines));
+      saver.onChange = update;
+      update();
+    } catch (error) {
+      fill(page, notice("bad", h("span.grow", error.message), button(t("Try again"), load)));
+    }
+  }
+
+  if (saver.state === "saved") saver.state = "idle";
+  addEventListener("focus", () => saver.refresh().catch(() => {}), { signal }); // the next save reports a lost host
+  addEventListener("pagehide", flush, { signal });
+  signal.addEventListener("abort", flush);
+  load();
+  return page;
+}
+
+function sections(form, engines) {
+  const row = (name, control, label, hint) => settingRow(form, name, control(form, name), label, hint);
+  const wide = (element) => (element.classList.add("wide"), element);
+  const number = (least) => (form, name) => numberInput(form, name, least);
+  return [
+    section(t("Tools"), t("What an agent is offered."), [
+      row("webSearchTool", toggle, t("Search the web"), "web_search"),
+      row("webFetchTool", toggle, t("Read pages and documents"), "web_fetch"),
+      row("httpRequestTool", toggle, t("Send HTTP requests"), "http_request"),
+      row("downloadTool", toggle, t("Download files"), "web_download"),
+      row("webSitemapTool", toggle, t("Look up sites"), "web_sitemap"),
+      row("webConfigTool", toggle, t("See these settings"), "web_config"),
+    ]),
+    section(t("Engines"), t("Asked in this order. The first with hits answers."), [overridden(form, "searchEngines"), engineChain(form, engines)]),
+    section(t("Requests"), "", [
+      wide(row("userAgent", textInput, "User-Agent", t("Leave it empty for the default."))),
+      row("fetchTimeoutMs", number(1), t("Page timeout"), t("Milliseconds")),
+      row("httpTimeoutMs", number(1), t("HTTP timeout"), t("Milliseconds")),
+      row("searchTimeoutMs", number(1), t("Search timeout"), t("Milliseconds, for each engine")),
+    ]),
+    section(t("Limits"), "", [
+      row("searchMaxResults", number(1), t("Hits for a search"), t("At most 20")),
+      row("maxRedirects", number(0), t("Redirects to follow"), t("For pages and downloads")),
+      row("maxBodyChars", number(1), t("Longest text"), t("Characters. The rest is cut.")),
+    ]),
+    section(t("Safety"), "", [
+      wide(row("allowlist", hostTags, t("Allowlist"), t("Only these hosts can be reached, search engines included. Empty allows any public host."))),
+      wide(row("httpMethods", methodTicks, t("HTTP methods"), t("What http_request may send."))),
+      row("ssrfProtection", toggle, t("Block private addresses"), t("Keeps agents away from this machine and its local network.")),
+      row("redirectProtection", toggle, t("Keep redirects on one site"), t("A redirect to another domain is refused, and named.")),
+      row("protocolLock", toggle, t("Block https to http"), t("A redirect may not drop encryption.")),
+      row("allowConfigEdit", toggle, t("Let the model change settings"), t("It still cannot touch a key or loosen a protection.")),
+    ]),
+    section(t("Connection"), "", connectionTest()),
+  ];
+}
+
+function section(title, hint, content) {
+  return h("section", h("h2", title), hint && h("small", hint), content);
+}
+
+function settingRow(form, name, control, label, hint) {
+  (control.querySelector("form input") ?? control).setAttribute("aria-label", label);
+  return h(control.matches("input") ? "label.row" : ".row", h(".grow", label, h("small", hint), overridden(form, name)), control);
+}
+
+function overridden({ saver, onUpdate }, name) {
+  const mark = badge(t("A variable overrides this"), "warn");
+  onUpdate(() => (mark.hidden = !saver.stored.overridden.includes(name)));
+  return mark;
+}
+
+function toggle({ saver, onUpdate }, name) {
+  const input = h("input", { type: "checkbox", role: "switch", onchange: () => saver.edit({ [name]: input.checked }) });
+  onUpdate(() => (input.checked = saver.value(name)));
+  return input;
+}
+
+function numberInput({ saver, onUpdate }, name, min) {
+  const input = h("input", { type: "number", min, required: true });
+  const show = () => input.valueAsNumber !== saver.value(name) && (input.value = saver.value(name));
+  input.oninput = () => input.validity.valid && saver.edit({ [name]: input.valueAsNumber });
+  input.onblur = show;
+  onUpdate(() => (input.validity.valid || input !== document.activeElement) && show());
+  return input;
+}
+
+function textInput({ saver, onUpdate }, name) {
+  const input = h("input", { spellcheck: false, oninput: () => saver.edit({ [name]: input.value }) });
+  const show = () => (input.value = saver.value(name));
+  input.onblur = show;
+  // The stored text is trimmed, which would eat the space between two words as they are typed.
+  onUpdate(() => input !== document.activeElement && show());
+  return input;
+}
+
+function methodTicks({ saver, onUpdate }, name) {
+  const ticks = [...new Set([...METHODS, ...saver.value(name)])].map((value) => h("input", { type: "checkbox", value }));
+  const onchange = () => saver.edit({ [name]: ticks.filter((tick) => tick.checked).map((tick) => tick.value) });
+  onUpdate(() => ticks.forEach((tick) => (tick.checked = saver.value(name).includes(tick.value))));
+  return h(".line", { role: "group", onchange }, ticks.map((tick) => h("label.tick", tick, h("code", tick.value))));
+}
+
+function hostTags({ saver, onUpdate }, name) {
+  const input = h("input.grow", { placeholder: "example.com, *.example.org", spellcheck: false });
+  const tags = h(".line");
+  const set = (hosts) => {
+    saver.edit({ [name]: [...new Set(hosts)] });
+    input.focus();
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    // People paste whole URLs, and the list matches hosts alone.
+    const hosts = input.value.toLowerCase().split(/[\s,，]+/).map((each) => each.replace(/^\w+:\/\/|(?<!:[\w:]*):\d+(\/.*)?$|\/.*/g, ""));
+    input.value = "";
+    if (hosts.some(Boolean)) set([...saver.value(name), ...hosts.filter(Boolean)]);
+  };
+  let drawn;
+  onUpdate(() => {
+    const hosts = saver.value(name);
+    if (drawn === (drawn = hosts.join())) return;
+    const remove = (host) => iconButton("close", t("Remove {name}", { name: host }), () => set(hosts.filter((each) => each !== host)));
+    tags.hidden = !hosts.length;
+    fill(tags, hosts.map((host) => h("span.tag", host, remove(host))));
+  });
+  return h(".field", tags, h("form.line", { onsubmit }, input, h("button", t("Add"))));
+}
+
+function connectionTest() {
+  const outcome = h("small", { role: "status" }, t("Checks that the local server answers."));
+  async function test() {
+    const started = performance.now();
+    fill(outcome, h("span.busy", t("Testing…")));
+    try {
+      const { pid, uptimeMs } = await request("GET", "health");
+      const values = { took: duration(performance.now() - started), pid: `${pid}`, time: duration(uptimeMs) };
+      fill(outcome, badge(t("Healthy"), "good"), " ", t("Answered in {took} · process {pid} · up {time}", values));
+    } catch (error) {
+      fill(outcome, badge(t("Failed"), "bad"), " ", error.message);
+    }
+  }
+  return h(".row", h(".grow", t("Local server"), outcome), button(t("Test"), test));
+}
+
+function status({ saver, onUpdate }) {
+  const [indicator, alerts] = [h(".save-state", { role: "status" }), h(".stack.alerts")];
+  const marks = { saving: [t("Saving…")], saved: [t("Saved"), "good"], failed: [t("Not saved"), "bad"], conflict: [t("Not saved"), "warn"] };
+  const dismiss = () => {
+    saver.wasChangedElsewhere = false;
+    saver.onChange();
+  };
+  onUpdate(() => {
+    const { state, problem } = saver;
+    const say = (tone, text, ...buttons) => notice(tone, h("span.grow", text), buttons);
+    const [save, discard] = [() => saver.save(), () => saver.discard()];
+    fill(indicator, marks[state] && badge(...marks[state]));
+    fill(
+      alerts,
+      saver.stored.problems.filter((each) => each !== problem).map((each) => say("bad", each)),
+      state === "failed" && say("bad", problem, saver.unsaved.length > 0 && button(t("Try again"), save)),
+      state === "conflict" && say("warn", t("Also changed elsewhere: {names}", { names: problem }), button(t("Keep mine"), save), button(t("Take theirs"), discard)),
+      saver.wasChangedElsewhere && say("warn", t("Other settings were changed elsewhere. The page now shows them."), button(t("OK"), dismiss)),
+    );
+  });
+  return [indicator, alerts];
+}

@@ -1,0 +1,54 @@
+"""The shared routes, and those that only the console has."""
+
+import contextlib
+from pathlib import Path
+
+from dsh_network.host.browser.cards import for_card
+from dsh_network.host.browser.exchange import BadRequest, Reply, Request, json_reply, read_files
+from dsh_network.host.browser.routes import Route, Routes
+from dsh_network.host.client.asynchronous import AsyncClient
+from dsh_network.host.plan import Json
+from dsh_network.host.tools import TOOLS
+from dsh_network.runtime import rundir
+
+
+class ConsoleRoutes(Routes):
+    def __init__(self, client: AsyncClient) -> None:
+        super().__init__(client)
+        self.files |= read_files(Path(__file__).with_name("static"), "/console/")
+        self.files["/"] = self.files.pop("/console/index.html")
+        self.table |= {
+            "/live": Route(("GET",), self._live),
+            "/tools": Route(("GET",), self._tools),
+            "/call": Route(("POST",), self._call),
+        }
+
+    async def _live(self, request: Request) -> Reply:
+        """The supervisor that `pid` names while it runs, or else the one that the console uses."""
+        running = [record for record in rundir.live_records() if record.role == "supervisor"]
+        wanted = request.fields().get("pid")
+        if port := next((record.port for record in running if str(record.pid) == wanted), None):
+            async with contextlib.aclosing(AsyncClient(port=port, config=self.client.config)) as other:
+                state = await _state_of(other)
+        else:
+            state = await _state_of(self.client)
+        return json_reply(state | {"supervisors": [{"pid": each.pid, "port": each.port} for each in running]})
+
+    async def _tools(self, _request: Request) -> Reply:
+        config = self.client.config.current()
+        tools = [
+            {"name": name, "description": tool.description}
+            | {"parameters": tool.parameters(config), "enabled": tool.is_enabled(config)}
+            for name, tool in TOOLS.items()
+        ]
+        return json_reply({"tools": tools})
+
+    async def _call(self, request: Request) -> Reply:
+        fields = request.fields()
+        if not isinstance(name := fields.get("name"), str):
+            raise BadRequest("name must be a tool's name")
+        return json_reply(for_card(await self.client.call_tool(name, fields.get("args"))))
+
+
+async def _state_of(client: AsyncClient) -> Json:
+    return {"health": await client.health()} | await client.recent()

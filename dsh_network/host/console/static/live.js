@@ -1,0 +1,132 @@
+// The operator's view of one supervisor, asked for once a second.
+import { request } from "../static/api.js";
+import { badge, facts, fill, h, notice, select } from "../static/dom.js";
+import { clockTime, duration, number, size, t } from "../static/language.js";
+import { WINDOW_MS, plot } from "./plot.js";
+
+const POLL_MS = 1000;
+// After a longer silence, as while another view was open, an average would hide more than it shows.
+const MAX_GAP_MS = 5000;
+const SHOWN_CALLS = 30;
+
+let samples = [];
+let previous;
+let watched = ""; // a pid; empty is the supervisor that the console itself uses
+
+export function liveView(signal) {
+  const [state, tiles, chart, tables] = [h(".line"), h(".tiles"), h(".chart"), h(".tables")];
+  const legend = h(".legend", h("span.calls", t("Calls a second")), h("span.failed", t("Failed")), h("span.latency", t("Mean latency")));
+  const view = h(".stack", state, tiles, h("section.box", h(".line", h("h2.grow", t("Throughput and latency")), legend), chart), tables);
+
+  async function poll() {
+    if (signal.aborted) return;
+    try {
+      if (!document.hidden) show(await request("GET", `live?pid=${watched}`, undefined, { signal }));
+    } catch (error) {
+      fill(state, notice("bad", error.message));
+      view.classList.add("stale");
+    }
+    setTimeout(poll, POLL_MS);
+  }
+
+  function show({ health, calls, supervisors }) {
+    const now = Date.now();
+    record(health, now);
+    view.classList.remove("stale");
+    fill(chart, plot(samples, now, chart.clientWidth));
+    if (!getSelection().isCollapsed) return; // the operator is copying something
+    if (!state.contains(document.activeElement)) fill(state, heading(health, supervisors));
+    fill(tiles, figures(health));
+    fill(tables, h(".stack", workers(health), h(".pair", queues(health), cache(health))), engines(health), recent(calls));
+  }
+
+  poll();
+  return view;
+}
+
+function record({ pid, calls }, now) {
+  if (previous?.pid === pid && now - previous.at < MAX_GAP_MS) {
+    const [ended, failed, spentMs] = ["total", "failed", "totalMs"].map((name) => calls[name] - previous[name]);
+    const seconds = (now - previous.at) / 1000;
+    const meanMs = ended ? spentMs / ended : undefined;
+    samples.push({ from: previous.at, to: now, rate: ended / seconds, failedRate: failed / seconds, meanMs });
+  }
+  samples = previous?.pid === pid ? samples.filter(({ to }) => now - to < WINDOW_MS) : [];
+  previous = { ...calls, pid, at: now };
+}
+
+function heading({ ok, error, pid, uptimeMs }, supervisors) {
+  const name = (each) => t("Port {port} · process {pid}", { port: `${each.port ?? "?"}`, pid: `${each.pid}` });
+  const choices = supervisors.map((each) => [each.pid, name(each)]);
+  const onchange = ({ target }) => {
+    watched = target.value;
+    target.blur();
+  };
+  const which = choices.length > 1 ? select(choices, pid, { "aria-label": t("Supervisor"), onchange }) : h("small", name(supervisors.find((each) => each.pid === pid) ?? { pid }));
+  const verdict = ok ? badge(t("Healthy"), "good") : badge(t("Unhealthy"), "bad");
+  return [h("h1", t("Supervisor")), verdict, h("small.uptime", t("up {time}", { time: duration(uptimeMs) })), which, error && notice("bad", error)];
+}
+
+function figures({ calls }) {
+  return [
+    [t("In flight"), number(calls.inFlight)],
+    [t("Calls"), number(calls.total)],
+    [t("Failed"), number(calls.failed)],
+    [t("Mean latency"), calls.total ? duration(calls.totalMs / calls.total) : "–"],
+  ].map(([name, value]) => h(".box", h("small", name), h("b", value)));
+}
+
+function workers(health) {
+  const rows = health.workers.map(({ pool, pid, state, jobs, restarts }) => [pool, stateBadge(state), `${pid ?? "–"}`, number(jobs), number(restarts)]);
+  return box(t("Workers"), table([t("Pool"), t("State"), t("Process"), t("Jobs"), t("Restarts")], rows, t("Workers start with the first call.")));
+}
+
+function engines(health) {
+  const rows = health.engines.map(({ engine, state, cause, restMs }) => [engine, stateBadge(state), restMs ? `${cause} · ${duration(restMs)}` : "–"]);
+  return box(t("Engines"), table([t("Engine"), t("State"), t("Rest")], rows));
+}
+
+function queues(health) {
+  return box(t("Queues"), facts(Object.entries(health.queues).map(([name, depth]) => [name, number(depth)])));
+}
+
+function cache({ cache }) {
+  const rows = [
+    [t("Entries"), number(cache.size)],
+    [t("Cache hits"), number(cache.hits)],
+    [t("Characters"), number(cache.totalChars)],
+    [t("Memory"), size(cache.memoryBytes)],
+    [t("Disk"), size(cache.diskBytes)],
+  ];
+  return box(t("Cache"), facts(rows));
+}
+
+function recent(calls) {
+  const rows = calls.slice(0, SHOWN_CALLS).map(({ at, verb, host, outcome, elapsedMs }) => {
+    const tone = { ok: "good", degraded: "warn" }[outcome] ?? "bad";
+    return [clockTime(at), verb, h("span.host", host || "–"), badge(outcome, tone), duration(elapsedMs)];
+  });
+  return box(t("Recent calls"), table([t("Time"), t("Verb"), t("Host"), t("Outcome"), t("Took")], rows, t("No calls yet.")));
+}
+
+function stateBadge(state) {
+  const known = {
+    ready: [t("ready"), "good"],
+    idle: [t("idle"), "good"],
+    busy: [t("busy")],
+    starting: [t("starting")],
+    stopping: [t("stopping")],
+    resting: [t("resting"), "warn"],
+  };
+  return badge(...(known[state] ?? [state, "warn"]));
+}
+
+function box(title, content) {
+  return h("section.box", { "aria-label": title }, h("h2", title), content);
+}
+
+function table(columns, rows, whenEmpty) {
+  if (!rows.length) return h("p.faint", whenEmpty);
+  const head = h("tr", columns.map((name) => h("th", { scope: "col" }, name)));
+  return h("table", h("thead", head), h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+}

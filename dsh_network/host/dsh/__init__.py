@@ -1,0 +1,1 @@
+"""The DeepSeek Harness plugin: the folder that dsh links, the shim that it runs, and the Python host behind that."""
