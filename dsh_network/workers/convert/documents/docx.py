@@ -114,6 +114,8 @@ class _Story:
         runs, self._drop_cap = self._drop_cap, []
         graphics: list[Element] = []
         self._inline(paragraph, "", runs, graphics, flow)
+        while self._fields and not self._fields[-1].in_result:  # left open, it would hide the rest of the document
+            self._fields.pop()
         properties = paragraph[0] if len(paragraph) and paragraph[0].tag == _PARAGRAPH_LOOK else None
         look = self._styles.paragraph(properties)
         label = None

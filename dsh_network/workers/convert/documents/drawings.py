@@ -145,7 +145,7 @@ def _smart_art(model: Element, flow: Flow) -> None:
     for tie in sorted(ties, key=lambda tie: -integer(tie.get("srcOrd"))):
         children.setdefault(tie.get("srcId"), []).append(tie.get("destId"))
     nested = {tie.get("destId") for tie in ties}
-    waiting = [(point, 0) for point in sorted(reversed(texts), key=lambda point: point not in nested)]
+    waiting = [(point, 0) for point in sorted(texts, key=nested.__contains__)][::-1]  # roots on top
     while waiting:
         point, level = waiting.pop()
         if point in texts:

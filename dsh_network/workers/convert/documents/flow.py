@@ -59,7 +59,8 @@ class Flow:
             return
         self._end_code()
         if self.flat:
-            self._add(" ", inline if label is None else f"{markdown.text(label) or '•'} {inline}")
+            bullet = "•" if label == "" and self._parts else ""
+            self._add(" ", f"{markdown.text(label or bullet)} {inline}")
             return
         number = int(label[:-1]) if label and label[-1] in ".)" and label[:-1].isdecimal() and len(label) < 10 else None
         if label and number is None:

@@ -44,7 +44,8 @@ class Sheet:
         flow.heading(2, markdown.text(name + " (hidden)" * hidden))
         numbers = sorted(self.rows)
         self._repeat_merged(numbers)
-        for rows in self._tables(numbers):
+        end = self._end_of_tables(numbers)
+        for rows in self._tables(numbers[:end]):
             wide = [index for index, row in enumerate(rows) if len(row) > 1]
             start = wide[0] if wide else 0 if len(rows) > 1 else 1
             if wide and start and _is_header_of(rows[start - 1], rows[start]):
@@ -52,6 +53,18 @@ class Sheet:
             for title in rows[:start]:
                 flow.paragraph(*title.values())
             flow.table(_dense(rows[start:], flow.room))
+        for number in numbers[end:]:
+            flow.paragraph(*self.rows[number].values())
+
+    def _end_of_tables(self, numbers: list[int]) -> int:
+        """Single cells below the last table, after an empty row, are notes."""
+        end = len(numbers)
+        for index in range(len(numbers) - 1, 0, -1):
+            if len(self.rows[numbers[index]]) > 1:
+                return end
+            if numbers[index] > numbers[index - 1] + 1:
+                end = index
+        return end if numbers and len(self.rows[numbers[0]]) > 1 else len(numbers)
 
     def _repeat_merged(self, numbers: list[int]) -> None:
         """As the writer does for a cell that spans rows, so that each row can be read alone."""

@@ -1,4 +1,4 @@
-"""PDF. pdf-inspector lays out each page; its work is checked against the page's text, and pypdf reads what it cannot."""
+"""PDF. pdf-inspector lays out each page, its work is checked, and pypdf reads what it cannot."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from pdf_inspector import PageMarkdown, TextItem
 from dsh_network.workers.convert import markdown
 from dsh_network.workers.convert.documents import refusals
 from dsh_network.workers.convert.documents.flow import Flow
-from dsh_network.workers.convert.documents.pdf import checks
+from dsh_network.workers.convert.documents.pdf import checks, columns
 from dsh_network.workers.convert.documents.pdf.second_reader import SecondReader
 from dsh_network.workers.convert.documents.pdf.streams import refuse_bombs
 from dsh_network.workers.convert.documents.pdf.write import PageWriter
@@ -20,6 +20,8 @@ FIRST_BATCH_PAGES = 200
 # A pictured page with fewer letters has at most a running head. A file with fewer has at most a scanner's stamp.
 MIN_PAGE_LETTERS = 300
 MIN_FILE_LETTERS = 50
+# The second reader replaces the layout only if it finds about as much text.
+MIN_REREAD_SHARE = 0.95
 MAX_NAMED_RANGES = 50
 
 _PROBLEMS = {
@@ -40,18 +42,18 @@ class _Page:
 def read(data: bytes, max_chars: int) -> Rendered:
     refuse_bombs(data)
     second = SecondReader(data)
+    flow = Flow(max_chars)
+    writer = PageWriter(flow)
     warnings = []
     try:
         summary = pdf_inspector.detect_pdf_bytes(data)
         title, count = summary.title or "", summary.page_count
-        pages = _laid_out(data, count, max_chars, second)
+        pages = _laid_out(data, count, max_chars, second, writer)
     except ValueError:
         title, count = second.summary()
         pages = map(_Page, range(1, count + 1))
         warnings.append("The PDF is damaged or unusual, and was read without its headings and tables")
 
-    flow = Flow(max_chars)
-    writer = PageWriter(flow)
     problems: dict[str, list[int]] = {problem: [] for problem in _PROBLEMS}
     texts = set()
     for page in pages:
@@ -69,7 +71,7 @@ def read(data: bytes, max_chars: int) -> Rendered:
     return Rendered(flow.text() if any(texts) else "", markdown.squeeze(title), warnings=warnings)
 
 
-def _laid_out(data: bytes, count: int, max_chars: int, second: SecondReader) -> Iterator[_Page]:
+def _laid_out(data: bytes, count: int, max_chars: int, second: SecondReader, writer: PageWriter) -> Iterator[_Page]:
     done = 0
     while done < count:
         pages = _enough_pages(data, done, count, max_chars)
@@ -77,6 +79,7 @@ def _laid_out(data: bytes, count: int, max_chars: int, second: SecondReader) -> 
         # The layout surveys the fonts of the whole file, whichever pages it is asked for.
         excerpt = second.excerpt(indexes) if count > max(FIRST_BATCH_PAGES, 4 * len(pages)) else None
         result = pdf_inspector.extract_pages_markdown_bytes(excerpt or data, None if excerpt else indexes)
+        writer.learn_words(" ".join(layout.markdown for layout in result.pages))
         for page, layout in zip(pages, result.pages, strict=True):
             page.layout = layout
             yield page
@@ -95,7 +98,7 @@ def _enough_pages(data: bytes, done: int, count: int, max_chars: int) -> list[_P
         for page in batch.values():
             pages.append(page)
             size += sum(len(item.text) for item in page.items)
-            if size > 1.25 * max_chars:  # the layout drops a little, such as dot leaders
+            if size > 2 * max_chars:  # the layout drops some, such as dot leaders
                 return pages
     return pages
 
@@ -103,32 +106,41 @@ def _enough_pages(data: bytes, done: int, count: int, max_chars: int) -> list[_P
 def _write(page: _Page, second: SecondReader, writer: PageWriter) -> tuple[str, str]:
     """The page's text as it was read, and what was wrong with it."""
     texts = [item for item in page.items if item.item_type == "text"]
-    source = page.layout.markdown if page.layout else ""
-    problem = ""
-    if source.strip():
-        flat = checks.flat(source)
-        crossings = checks.column_crossings(texts, source, flat)
-        stored = second.page_text(page.number - 1) if crossings else None
-        if stored and checks.is_in_column_order(stored, crossings) and checks.letters(stored) > 0.9 * len(flat):
-            writer.reordered(stored, source, texts)
-        else:
-            writer.laid_out(source, texts)
-            writer.plain("\n".join(checks.left_out(texts, flat)))
+    writer.start(page.items)
+    if page.layout and page.layout.markdown.strip():
+        source, problem = page.layout.markdown, ""
+        _write_checked(page.number - 1, source, texts, second, writer)
     else:
-        reason = page.layout.ocr_reason if page.layout else None
-        stored = second.page_text(page.number - 1)
-        source = stored or "\n".join(item.text for item in texts)
-        is_pictured = reason in ("scanned", "vector_text") or (not source and second.has_picture(page.number - 1))
-        if checks.is_garbled(source):
-            source, problem = "", "garbled"
-        elif is_pictured and checks.letters(source) < MIN_PAGE_LETTERS:
-            problem = "scanned"
-        elif stored is None and not source:
-            problem = "damaged"
-        elif reason == "suspected_garbled_text":
-            problem = "suspect" if source else "garbled"
+        source, problem = _reread(page, texts, second)
         writer.plain(source)
-    return source + writer.annotations(page.items, source), problem
+    return source + writer.finish(source), problem
+
+
+def _write_checked(index: int, source: str, texts: list[TextItem], second: SecondReader, writer: PageWriter) -> None:
+    flat = checks.flat(source)
+    faults = columns.find_faults(texts, checks.flat_prose(source) if "|---" in source else flat)
+    if faults and (stored := second.page_text(index)):
+        flat_stored = checks.flat(stored)
+        if faults.are_mended_in(flat_stored) and len(flat_stored) > MIN_REREAD_SHARE * len(flat):
+            writer.reordered(stored, source)
+            return
+    writer.laid_out(source)
+    writer.plain("\n".join(checks.left_out(texts, flat)))
+
+
+def _reread(page: _Page, texts: list[TextItem], second: SecondReader) -> tuple[str, str]:
+    """For a page that the layout gave up on, or found empty."""
+    reason = page.layout.ocr_reason if page.layout else None
+    stored = second.page_text(page.number - 1)
+    text = stored or "\n".join(item.text for item in texts)
+    if checks.is_garbled(text):
+        return "", "garbled"
+    is_pictured = reason in ("scanned", "vector_text") or (not text and second.has_picture(page.number - 1))
+    if is_pictured and checks.letters(text) < MIN_PAGE_LETTERS:
+        return text, "scanned"
+    if reason == "suspected_garbled_text":
+        return text, "suspect" if text else "garbled"
+    return text, "damaged" if stored is None and not text else ""
 
 
 def _refuse_if_unread(problems: dict[str, list[int]], letters: int) -> None:

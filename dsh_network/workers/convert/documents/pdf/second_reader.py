@@ -32,7 +32,7 @@ class SecondReader:
             count, metadata = 0, None
         if not count:
             raise refusals.damaged("PDF", "its list of pages is empty, corrupt or runs in a loop")
-        return str(metadata and metadata.title or ""), count
+        return str((metadata and metadata.title) or ""), count
 
     def page_text(self, index: int) -> str | None:
         """None if the page cannot be read."""

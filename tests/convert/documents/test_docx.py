@@ -1,0 +1,127 @@
+import zipfile
+from io import BytesIO
+
+import pytest
+
+from tests.convert.documents.files import docx, text_of, zipped
+
+
+def run(text, look=""):
+    return f"<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def p(content, look=""):
+    return f"<w:p><w:pPr>{look}</w:pPr>{content if content.startswith('<') else run(content)}</w:p>"
+
+
+def field(code, result):
+    begin, separate, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end"))
+    return f"{begin}<w:r><w:instrText>{code}</w:instrText></w:r>{separate}{run(result)}{end}"
+
+
+def item(text, list_id=1, level=0):
+    return p(text, f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>')
+
+
+def table(*rows):
+    return "<w:tbl>" + "".join(f"<w:tr>{''.join(row)}</w:tr>" for row in rows) + "</w:tbl>"
+
+
+def cell(content, look=""):
+    return f"<w:tc><w:tcPr>{look}</w:tcPr>{content if content.startswith('<') else p(content)}</w:tc>"
+
+
+BOX = f"<w:txbxContent>{p('boxed')}</w:txbxContent>"
+SQUARE = "<m:sSup><m:e><m:t>b</m:t></m:e><m:sup><m:t>2</m:t></m:sup></m:sSup>"
+NUMBERING = """
+<w:abstractNum w:abstractNumId="0">
+<w:lvl w:ilvl="0"><w:start w:val="4"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>
+<w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="lowerRoman"/><w:lvlText w:val="%1(%2)"/></w:lvl>
+</w:abstractNum>
+<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>
+<w:num w:numId="2"><w:abstractNumId w:val="0"/>
+<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (p(run("a ") + run("b", "<w:b/>") + run(" c", '<w:b w:val="0"/>')), "a **b** c"),
+        (p(f"<w:ins>{run('new')}</w:ins><w:del>{run('old')}</w:del><w:moveFrom>{run('moved')}</w:moveFrom>"), "new"),
+        (p(run("shown") + run("hidden", "<w:vanish/>")), "shown"),
+        (f"<w:sdt><w:sdtContent>{p('controlled')}</w:sdtContent></w:sdt>", "controlled"),
+        (p(f'<w:hyperlink r:id="hyperlink">{run("site")}</w:hyperlink>'), "[site](https://example.org/)"),
+        (p(field('HYPERLINK "https://example.org/a"', "site") + run(" after")), "[site](https://example.org/a) after"),
+        (p(field("DATE", "1 May")), "1 May"),
+        (p('<w:r><w:fldChar w:fldCharType="begin"/></w:r>') + p("still read"), "still read"),
+        (p("# not a *heading*"), r"\# not a \*heading\*"),
+        (p(f"<m:oMath><m:f><m:num>{SQUARE}</m:num><m:den><m:t>2a</m:t></m:den></m:f></m:oMath>"), "(b^2)/(2a)"),
+        (p('<w:r><w:t>5 </w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>m</w:t></w:r>'), "5 μm"),
+        (p("D", '<w:framePr w:dropCap="drop"/>') + p("rop"), "Drop"),
+        (table([cell(p("framed") + p("text"))]), "framed\n\ntext"),
+        (
+            p(
+                f"<w:r><mc:AlternateContent><mc:Choice><w:drawing>{BOX}</w:drawing></mc:Choice>"
+                f"<mc:Fallback><w:pict>{BOX}</w:pict></mc:Fallback></mc:AlternateContent></w:r>"
+            ),
+            "boxed",
+        ),
+    ],
+)
+def test_body_text(body, expected):
+    assert text_of(docx(body)) == expected
+
+
+def test_headings_come_from_style_names_and_their_heirs():
+    styles = """<w:style w:styleId="Kop2"><w:name w:val="heading 2"/></w:style>
+    <w:style w:styleId="Mine"><w:basedOn w:val="Kop2"/></w:style>
+    <w:style w:styleId="Loop"><w:basedOn w:val="Loop"/></w:style>"""
+    body = "".join(p(name, f'<w:pStyle w:val="{name}"/>') for name in ("Kop2", "Mine", "Loop"))
+    assert text_of(docx(body, styles=styles)) == "## Kop2\n\n## Mine\n\nLoop"
+
+
+def test_lists_have_the_numbers_that_word_shows():
+    body = item("a") + item("b", level=1) + item("c", level=1) + p("pause") + item("d") + item("e", 2) + item("f", 2)
+    assert text_of(docx(body, numbering=NUMBERING)) == "4. a\n   - 4(i) b\n   - 4(ii) c\n\npause\n\n5. d\n1. e\n2. f"
+
+
+def test_merged_and_nested_cells():
+    nested = table([cell("1"), cell("2")], [cell("3"), cell("4")])
+    body = table(
+        [cell("wide", '<w:gridSpan w:val="2"/>')],
+        [cell("tall", '<w:vMerge w:val="restart"/>'), cell("a|b")],
+        [cell("", "<w:vMerge/>"), cell(nested)],
+    )
+    assert text_of(docx(body)) == "| wide |  |\n| --- | --- |\n| tall | a\\|b |\n| tall | 1, 2; 3, 4 |"
+
+
+def test_notes_comments_and_headers():
+    marks = "".join(f'<w:r><w:{kind}Reference w:id="7"/></w:r>' for kind in ("footnote", "endnote", "comment"))
+    data = docx(
+        p(run("text") + marks),
+        footnotes=f'<w:footnote w:id="7">{p("foot")}</w:footnote>',
+        endnotes=f'<w:endnote w:id="7">{p("end")}</w:endnote>',
+        comments=f'<w:comment w:id="7" w:author="Reviewer">{p("why?")}</w:comment>',
+        header=p("Draft"),
+        footer=p("12"),
+    )
+    assert text_of(data).split("\n\n") == [
+        "text[^1][^2][^3]",
+        "Page header: Draft",
+        "[^1]: foot",
+        "[^2]: end",
+        "[^3]: Comment by Reviewer: why?",
+    ]
+
+
+def test_strict_files_read_the_same():
+    xml = zipfile.ZipFile(BytesIO(docx(p("strict")))).read("word/document.xml")
+    strict = xml.replace(b"schemas.openxmlformats.org/wordprocessingml/2006", b"purl.oclc.org/ooxml/wordprocessingml")
+    assert text_of(zipped({"word/document.xml": strict})) == "strict"
+
+
+@pytest.mark.parametrize("wrap", [p, lambda text: f"<w:tr>{cell(text)}{cell('x')}</w:tr>"])
+def test_reading_stops_soon_after_the_limit(wrap):
+    body = "".join(wrap(f"Paragraph number {number}") for number in range(3000))
+    assert 1000 < len(text_of(docx(body if wrap is p else f"<w:tbl>{body}</w:tbl>"), 1000)) < 2000

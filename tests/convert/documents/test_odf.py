@@ -1,0 +1,67 @@
+import pytest
+
+from tests.convert.documents.files import odf, text_of
+
+NUMBERED = """<text:list-style style:name="N">
+<text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
+<text:list-level-style-number text:level="2" style:num-format="a" style:num-suffix=")"/>
+</text:list-style>"""
+
+
+def p(content):
+    return f"<text:p>{content}</text:p>"
+
+
+def items(*contents, attributes=""):
+    entries = "".join(f"<text:list-item>{each}</text:list-item>" for each in contents)
+    return f"<text:list {attributes}>{entries}</text:list>"
+
+
+def frame(content, attributes=""):
+    return f"<draw:frame {attributes}><draw:text-box>{content}</draw:text-box></draw:frame>"
+
+
+def table(*rows):
+    cells = ("".join(f"<table:table-cell>{cell}</table:table-cell>" for cell in row) for row in rows)
+    return f"<table:table>{''.join(f'<table:table-row>{row}</table:table-row>' for row in cells)}</table:table>"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<text:h text:outline-level="2">Part</text:h>', "## Part"),
+        (p('a<text:s text:c="999999999"/>b\n  c<text:line-break/>d'), "a b c  \nd"),
+        (p('<text:a xlink:href="https://example.org/">site</text:a>'), "[site](https://example.org/)"),
+        (
+            p(
+                f"a<text:note><text:note-citation>i</text:note-citation><text:note-body>{p('n')}</text:note-body></text:note>"
+            ),
+            "a[^1]\n\n[^1]: n",
+        ),
+        (f"<text:tracked-changes><text:deletion>{p('gone')}</text:deletion></text:tracked-changes>{p('kept')}", "kept"),
+        (f"<text:section>{p('a' + frame(p('boxed')) + 'b')}</text:section>", "ab\n\nboxed"),
+        (table([p("a"), table([p("1"), p("2")])]), "| a | 1, 2 |\n| --- | --- |"),
+    ],
+)
+def test_text(body, expected):
+    assert text_of(odf("text", body)) == expected
+
+
+def test_lists_count_nest_and_continue():
+    style = 'text:style-name="N"'
+    body = items(p("a") + p("more") + items(p("b"), p("c")), attributes=style) + p("pause")
+    body += items(p("d"), attributes=f'{style} text:continue-numbering="true"')
+    assert text_of(odf("text", body, NUMBERED)) == "3. a\n\n   more\n   - a) b\n   - b) c\n\npause\n\n4. d"
+
+
+def test_an_embedded_formula():
+    formula = {"F/content.xml": "<math><mfrac><mi>a</mi><msqrt><mn>2</mn></msqrt></mfrac></math>"}
+    assert (
+        text_of(odf("text", p('<draw:frame><draw:object xlink:href="./F"/></draw:frame>'), others=formula)) == "a/(√2)"
+    )
+
+
+def test_slides():
+    shapes = f"<draw:g>{frame(items(p('Point')))}</draw:g>" + frame(p("Plan"), 'presentation:class="title"')
+    body = f"<draw:page>{shapes}<presentation:notes>{frame(p('Say'))}</presentation:notes></draw:page><draw:page/>"
+    assert text_of(odf("presentation", body)) == "## Slide 1: Plan\n\n- Point\n\nSpeaker notes:\n\n> Say\n\n## Slide 2"

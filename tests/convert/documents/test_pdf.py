@@ -1,0 +1,109 @@
+from io import BytesIO
+
+import pypdf
+import pytest
+
+from dsh_network.workers.convert.documents import render_document
+from tests.convert.documents.files import refusal, text_of
+from tests.convert.documents.pdf_files import SCAN, line, lines, pdf
+
+SENTENCES = [f"Sentence {number} of the page says a few plain words about the weather." for number in range(8)]
+PROSE = lines(SENTENCES)
+
+
+def encrypted(password):
+    writer, written = pypdf.PdfWriter(clone_from=BytesIO(pdf(PROSE))), BytesIO()
+    writer.encrypt(password, "owner", algorithm="AES-128")
+    writer.write(written)
+    return written.getvalue()
+
+
+def test_pages_headings_and_title():
+    document = render_document(pdf(line("Weather", y=740, size=24) + PROSE, b"", PROSE), "", 10_000)
+    text = " ".join(SENTENCES)
+    assert document.text == f"<!-- Page 1 -->\n\n# Weather\n\n{text}\n\n<!-- Page 2 -->\n\n<!-- Page 3 -->\n\n{text}"
+    assert (document.title, document.warnings) == ("The title", [])
+
+
+def test_a_ruled_table():
+    rows = [("City", "Rain", "Sun"), ("Oslo", "12", "3"), ("Rome", "4", "9"), ("Lima", "0", "7")]
+    cells = [(72 + 100 * x, 500 - 20 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+    drawn = b"".join(b"%d %d 100 20 re S " % (x, y) + line(text, x + 4, y + 6) for x, y, text in cells)
+    assert "| City | Rain | Sun |\n| --- | --- | --- |\n| Oslo | 12 | 3 |" in text_of(pdf(PROSE + drawn))
+
+
+def test_text_stays_text():
+    text = text_of(pdf(lines([*SENTENCES, "Then 2*3*4 is a * b and <script> runs [here](there) for a while."])))
+    assert r"2\*3\*4 is a * b and \<script> runs [here]\(there)" in text
+
+
+def test_a_broken_word_is_joined_only_if_the_document_has_it_whole():
+    text = text_of(
+        pdf(lines([*SENTENCES, "There is more to be said of the wea-", "ther in the pre- and post-war years."]))
+    )
+    assert "of the weather in the pre- and post-war years" in text
+
+
+def test_a_link_is_put_on_its_words():
+    link = b"<</Subtype/Link/Rect[70 398 112 410]/A<</S/URI/URI(https://example.org/a)>>>>"
+    data = pdf(PROSE + line("Forecast for the coming days.", y=400), page_keys=b"/Annots[6 0 R]", extra=link)
+    assert "[Forecast](https://example.org/a) for the coming days." in text_of(data)
+
+
+def test_a_filled_form_field():
+    field = b"<</Subtype/Widget/FT/Tx/T(Town)/V(Bergen)/Rect[72 400 200 420]/P 8 0 R>>"
+    data = pdf(PROSE, page_keys=b"/Annots[6 0 R]", catalog_keys=b"/AcroForm<</Fields[6 0 R]>>", extra=field)
+    assert text_of(data).count("Town: Bergen") == 1
+
+
+def test_close_columns_are_not_mixed():
+    def column(side):
+        return [
+            f"{side} side, line {letter}, goes on and on about it" + " and on" * (letter in "bdg")
+            for letter in "abdeghno"
+        ]
+
+    left, right = column("One"), column("Two")
+    page = lines(left, size=10) + lines(right, x=296, size=10)
+    assert " ".join(left + right) in " ".join(text_of(pdf(page)).split())
+
+
+def test_a_scan_with_a_text_layer_is_read():
+    assert " ".join(SENTENCES) in text_of(pdf(SCAN + lines(SENTENCES, mode=3)))
+
+
+def test_a_partly_scanned_file_names_its_pages():
+    document = render_document(pdf(SCAN, PROSE, SCAN, SCAN, SCAN), "", 10_000)
+    assert SENTENCES[0] in document.text
+    assert document.warnings == ["The PDF is partly scanned, and fetch does no OCR; not read: pages 1, 3-5"]
+
+
+def test_an_empty_password_and_bytes_before_the_header():
+    assert text_of(encrypted("")) == text_of(b"\r\n\r\n" + pdf(PROSE)) == " ".join(SENTENCES)
+
+
+@pytest.mark.parametrize(
+    ("build", "expected"),
+    [
+        (lambda: pdf(SCAN), "unreadable: the PDF is scanned"),
+        (lambda: pdf(*[SCAN + line("Scanned with an app")] * 9), "unreadable: the PDF is scanned"),
+        (lambda: encrypted("secret"), "unreadable: the PDF file is encrypted"),
+        (lambda: pdf(PROSE)[:300], "unreadable: the PDF file is damaged"),
+        (lambda: pdf(PROSE, kids=b"2 0 R "), "unreadable: the PDF file is damaged"),
+        (lambda: pdf(PROSE + b" " * 101_000_000), "too_large"),
+    ],
+)
+def test_refusals(build, expected):
+    assert refusal(build()).startswith(expected)
+
+
+def test_a_drawing_that_draws_itself():
+    assert SENTENCES[0] in text_of(pdf(PROSE + b"/Loop Do"))
+
+
+def test_a_long_file_is_read_whole_or_to_the_limit():
+    data = pdf(*[lines([f"Leaf {page} has {sentence}" for sentence in SENTENCES[:3]]) for page in range(1, 451)])
+    whole, start = text_of(data), text_of(data, 2000)
+    assert all(f"<!-- Page {page} -->\n\nLeaf {page} has" in whole for page in range(1, 451))
+    assert 2000 < len(start) < 3000
+    assert whole.startswith(start)
