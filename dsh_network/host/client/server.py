@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from dsh_network.host.client.child import Child
 from dsh_network.host.client.connection import Connection, Endpoint, silence
@@ -110,13 +110,13 @@ class Server:
         finally:
             self.release(connection)
 
-    def status(self, path: str) -> Json:
+    def status(self, path: str, take: Callable[[Connection], Json] = Connection.take_json) -> Json:
         """The JSON of a route such as /health."""
         for _ in range(2):
             connection = self.connect()
             try:
                 connection.exchange(f"GET {path}".encode(), b"", STATUS_SECONDS)
-                return connection.take_json()
+                return take(connection)
             except OSError:
                 self.doubt(connection.endpoint)
             finally:

@@ -1,0 +1,166 @@
+"""`Client` and `AsyncClient`, with a cluster in place of one supervisor."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterable
+from typing import Any, Self
+
+from anyio.to_thread import run_sync
+
+from dsh_network.fleet import reports
+from dsh_network.fleet.batches import AsyncFlights, Flights
+from dsh_network.fleet.keeper import DEFAULT_NAME, find_keeper
+from dsh_network.fleet.settings import FixedStore, Settings
+from dsh_network.fleet.view import View, view_of
+from dsh_network.host import plan
+from dsh_network.host.client import methods
+from dsh_network.host.client.base import BaseAsyncClient, BaseClient
+from dsh_network.host.client.results import Download
+from dsh_network.host.client.window import Reply
+from dsh_network.host.config import ConfigStore
+from dsh_network.host.errors import InputError, ServerError
+from dsh_network.host.plan import Job, Json
+
+
+class _Attached:
+    _asked: Settings | None = None
+    _found: View | None = None
+    _is_admitted = False
+    _is_closed = False
+    _waits_when_made = True
+
+    def __init__(
+        self,
+        *,
+        name: str = DEFAULT_NAME,
+        spread: Iterable[str] = (),
+        config: str | os.PathLike[str] | None = None,
+        **settings: Any,
+    ) -> None:
+        """Starts the fleet of this `name` with these settings, or attaches to it if it runs with the same.
+
+        `config` and `settings` are as for `Client`. `spread` lists hosts (names, `*.suffix` or `*`) whose URLs are
+        shared out among the nodes.
+        """
+        self.name = name
+        self._asked = Settings.here(config, spread, settings)
+        self._found = view_of(find_keeper(name, self._asked))
+        if self._waits_when_made:
+            self._attach()
+
+    def __getstate__(self) -> Json:
+        """The name alone: a pickle holds no key, and its copy attaches but never starts a fleet."""
+        return {"name": self.name}
+
+    @functools.cached_property
+    def config(self) -> ConfigStore:
+        return FixedStore(self._view.nodes.settings)
+
+    @property
+    def _view(self) -> View:
+        if self._is_closed:
+            raise InputError("usage", "the client is closed")
+        return self._found if self._found and self._is_admitted else self._attach()
+
+    def _attach(self) -> View:
+        """Blocks while the fleet starts."""
+        if self._found is None:
+            if (keeper := find_keeper(self.name)) is None:
+                raise ServerError("usage", f"no fleet named {self.name} runs on this cluster; Fleet() starts one")
+            self._found = view_of(keeper)
+        self._found.wait()
+        if self._asked:
+            self._found.nodes.settings.admit(self._asked)
+        self._is_admitted = True
+        return self._found
+
+
+class Fleet(_Attached, BaseClient):  # type: ignore[override]  # config is lazy
+    """The cluster's web service, for the driver or any task or actor. One Fleet serves any number of threads."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Leave. The service goes on until `stop_fleet`."""
+        self._is_closed = True
+
+    def download(self, url: str, *, node: str | None = None, **options: Any) -> Download:
+        """As `Client.download`, on this node. `node` is another's id, or "owner" for the one that owns the host."""
+        return plan.run(methods.download(self.config, url, **options), lambda job: self._send(job, node))
+
+    def health(self) -> Json:
+        """`ok`, the sum of `calls`, and under `nodes` each supervisor's health."""
+        return reports.health(self._view)
+
+    def recent(self) -> Json:
+        """The fleet's last calls, each with its `node`."""
+        return reports.recent(self._view)
+
+    def metrics(self) -> str:
+        """Every supervisor's Prometheus text, with a `node` label."""
+        return reports.metrics(self._view)
+
+    def _send(self, job: Job, place: str | None = None) -> Json:
+        with contextlib.closing(Flights(self._view, place)) as batch:
+            batch.send({0: job})
+            while not (replies := batch.receive(wait=True)):
+                pass
+        return _only(replies)
+
+    def _open_batch(self) -> Flights:
+        return Flights(self._view)
+
+
+class AsyncFleet(_Attached, BaseAsyncClient):  # type: ignore[override]
+    """`Fleet`, awaited, under asyncio and trio. `async with` waits for the fleet's start without holding the loop."""
+
+    _waits_when_made = False
+
+    async def __aenter__(self) -> Self:
+        await run_sync(lambda: self._view, abandon_on_cancel=True)
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """Leave. The service goes on until `stop_fleet`."""
+        self._is_closed = True
+
+    async def download(self, url: str, *, node: str | None = None, **options: Any) -> Download:
+        """As `Fleet.download`."""
+        return await plan.run_async(methods.download(self.config, url, **options), lambda job: self._send(job, node))
+
+    async def health(self) -> Json:
+        """As `Fleet.health`."""
+        return await run_sync(lambda: reports.health(self._view), abandon_on_cancel=True)
+
+    async def recent(self) -> Json:
+        """As `Fleet.recent`."""
+        return await run_sync(lambda: reports.recent(self._view), abandon_on_cancel=True)
+
+    async def metrics(self) -> str:
+        """As `Fleet.metrics`."""
+        return await run_sync(lambda: reports.metrics(self._view), abandon_on_cancel=True)
+
+    async def _send(self, job: Job, place: str | None = None) -> Json:
+        with contextlib.closing(AsyncFlights(self._view, place)) as batch:
+            await batch.send({0: job})
+            while not (replies := await batch.receive(wait=True)):
+                pass
+        return _only(replies)
+
+    def _open_batch(self) -> AsyncFlights:
+        return AsyncFlights(self._view)
+
+
+def _only(replies: list[Reply]) -> Json:
+    ((_, reply),) = replies
+    if isinstance(reply, Exception):
+        raise reply
+    return reply

@@ -1,0 +1,127 @@
+"""A job on its way through Ray: one call of a node's actor, under one deadline however often it has to move."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import ray
+from ray.exceptions import RayError
+
+from dsh_network.fleet import routing
+from dsh_network.fleet.view import Nodes, View
+from dsh_network.host.client.connection import encode
+from dsh_network.host.errors import DeadlineError, InputError, ServerError
+from dsh_network.host.plan import Job, Json, Lost
+from dsh_network.protocol.envelope import failure
+from dsh_network.protocol.errors import NetworkError
+
+# A supervisor answers by a job's deadline. This much later, it is the node that is silent.
+GRACE_SECONDS = 1
+# Another process may hear of a new node first, and pass on one of its cache ids.
+NEWS_SECONDS = 1
+# For `download`: the node that owns the URL's host.
+OWNER = "owner"
+
+
+class Flight:
+    def __init__(self, view: View, job: Job, place: str | None, wake: Callable[[], None]) -> None:
+        """`place` is where a download is saved: a node's id, OWNER, or None for the caller's node."""
+        encode(job)  # refuses what no node would take
+        self._view, self._job, self._wake = view, job, wake
+        self._began = time.monotonic()
+        self._tag = routing.split_cache_id(str(job.call.cache_id))[1]
+        self._place = (place or view.own_node) if job.call.verb == "download" and place != OWNER else None
+        self._key = routing.key_of(job.call, view.nodes.settings.spread) or view.own_node
+        self._failed: list[str] = []  # nodes that were lost with this job
+        self._is_first = True
+        self._sent: tuple[str, Any, Future[Any]] | None = None  # node, reference, reply
+
+    def advance(self) -> Json | None:
+        """Never blocks. Gives the envelope once there is one, and raises as a client's `_send` does."""
+        if self._sent and self._sent[2].done():
+            (node, _, future), self._sent = self._sent, None
+            reply = future.exception() or future.result()
+            if isinstance(reply, dict):
+                return reply
+            if isinstance(reply, NetworkError):
+                raise reply
+            if not self._job.is_repeatable:
+                raise Lost
+            self._failed.append(node)
+        self._view.check()
+        nodes, waited = self._view.nodes, time.monotonic() - self._began
+        if self._sent and self._sent[0] not in nodes.ready:
+            if self._job.is_repeatable:
+                self.cancel()
+            elif self._sent[0] not in nodes.members:
+                raise Lost
+        left = self._job.call.timeout_ms / 1000 - waited
+        if self._sent:
+            if left < -GRACE_SECONDS:
+                raise self._silence(self._sent[0])
+            return None
+        if self._tag:
+            return self._send_to_holder(nodes, waited, left)
+        if left <= 0 and not self._is_first:
+            raise self._nowhere(nodes)
+        if target := self._target(nodes, waited):
+            self._send(nodes, target, left)
+        self._is_first = False
+        return None
+
+    def cancel(self) -> None:
+        sent, self._sent = self._sent, None
+        if sent and not sent[2].done() and ray.is_initialized():
+            with contextlib.suppress(RayError, ValueError):
+                ray.cancel(sent[1], recursive=False)
+
+    def _target(self, nodes: Nodes, waited: float) -> str | None:
+        """None waits for the next sweep."""
+        if self._place is None:
+            failed = self._failed
+            target = nodes.owners.among_the_rest(self._key, *failed) if failed else nodes.owners.first(self._key)
+        elif self._place in nodes.members or self._place == self._view.own_node or waited < NEWS_SECONDS:
+            target = self._place if self._place in nodes.ready and not self._failed else None
+        else:
+            raise InputError("bad_input", f"the fleet has no node {self._place}; health() lists those that it has")
+        if target is None:
+            self._failed.clear()  # Ray may have restarted them by then
+        return target
+
+    def _send_to_holder(self, nodes: Nodes, waited: float, left: float) -> Json | None:
+        node = nodes.by_tag.get(self._tag)
+        if node in nodes.ready and not self._failed:
+            self._send(nodes, node, left)
+        elif self._failed or waited > NEWS_SECONDS or left < 0:
+            call = self._job.call
+            problem = f"unknown cacheId {call.cache_id}: the node that held it is gone; fetch the URL again"
+            entry = failure("fetch" if call.verb == "fetch" else "http", NetworkError("unknown_cache_id", problem))
+            return {"ok": False, "results": [entry.fields()], "elapsedMs": round(waited * 1000)}
+        return None
+
+    def _send(self, nodes: Nodes, node: str, left: float) -> None:
+        job = self._job
+        if not self._is_first:
+            job = job._replace(call=job.call._replace(timeout_ms=max(math.ceil(left * 1000), 1)))
+        reference = nodes.ready[node].actor.run.remote(job)
+        # Unlike ray.get, a future suits threads and both event loops, and does not make Ray lend a task's CPU.
+        future, wake = reference.future(), self._wake
+        self._sent = node, reference, future
+        future.add_done_callback(lambda _: wake())
+
+    def _silence(self, node: str) -> DeadlineError:
+        problem = f"node {node} gave no answer in {self._job.call.timeout_ms} ms"
+        if self._job.is_repeatable:
+            return DeadlineError("timeout", problem)
+        return DeadlineError("timeout", f"{problem}; the request may have taken effect", retryable=False)
+
+    def _nowhere(self, nodes: Nodes) -> ServerError:
+        causes = (
+            f": node {node}: {each.problem}"
+            for node, each in nodes.members.items()
+            if each.problem and self._place in (None, node)
+        )
+        return ServerError("worker_lost", f"no node could take the call in time{next(causes, '')}; see health()")

@@ -1,0 +1,107 @@
+"""A fleet's settings: taken from the process that starts it, and the same everywhere from then on."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn
+
+from dsh_network.host import plan
+from dsh_network.host.config import Config, ConfigStore
+from dsh_network.host.config.fields import FIELDS, GUARDS
+from dsh_network.host.config.overrides import Overrides, spell
+from dsh_network.host.errors import InputError
+from dsh_network.protocol import values
+from dsh_network.protocol.settings import PREFIX, ServerSettings, declarations, server_settings
+
+FIXED = "a fleet's settings are fixed when it starts"
+# Guards and tools. A call's settings carry the file's other fields.
+_HOSTS_OWN = [name for name, each in FIELDS.items() if not each.setting and isinstance(each.default, bool | list)]
+
+
+@dataclass(frozen=True, repr=False)  # it holds keys
+class Settings:
+    """The layers of a client's settings, from the weakest."""
+
+    file: dict[str, Any]
+    variables: dict[str, str]
+    arguments: dict[str, Any]
+    spread: tuple[str, ...]
+    names_file: bool = False  # the caller chose the file
+    damage: list[str] = field(default_factory=list)  # why the file cannot be read
+
+    @classmethod
+    def here(cls, path: str | os.PathLike[str] | None, spread: Iterable[str], arguments: dict[str, Any]) -> "Settings":
+        store = ConfigStore(path, arguments=arguments)
+        if path and not os.path.exists(store.path):
+            raise InputError("usage", f"there is no settings file {store.path}")
+        if store.overrides.fields.get("allowConfigEdit"):
+            raise InputError("usage", f"allow_config_edit cannot be turned on: {FIXED}")
+        config = plan.live_config(store)
+        return cls(
+            {name: value for name, value in config.stored.items() if value != FIELDS[name].default},
+            {name: text for name, text in os.environ.items() if name.startswith(PREFIX) and name != PREFIX + "TOKEN"},
+            {name: value for name, value in arguments.items() if value is not None},
+            tuple(sorted(values.word_list(spread if isinstance(spread, str) else spell(list(spread))))),
+            bool(path),
+            config.problems if config.is_damaged else [],
+        )
+
+    def check_for_start(self) -> None:
+        """A client rides out a damaged file until it is repaired. A fleet would go without its allowlist for good."""
+        if self.damage:
+            raise InputError("usage", self.damage[0])
+        self._effect()
+
+    def config(self) -> Config:
+        over = Overrides(self.variables, self.arguments | {"allow_config_edit": False})
+        return Config(self.file, over, 1, [], False)
+
+    def for_supervisor(self) -> dict[str, str]:
+        """As `Client` takes them. Each supervisor makes its own token."""
+        given = self.variables | Overrides({}, self.arguments).server_variables
+        return {
+            each.field: given[each.variable]
+            for each in declarations(ServerSettings)
+            if each.variable in given and each.field != "token"
+        }
+
+    def admit(self, later: "Settings") -> None:
+        """Refuse a caller that asks for other settings. Warn one that only has others in its surroundings."""
+        asked = replace(
+            self,
+            file=self.file | later.file if later.names_file else self.file,
+            arguments=self.arguments | later.arguments,
+            spread=later.spread or self.spread,
+        )
+        if names := self._differences(asked):
+            raise InputError("usage", f"the fleet runs with another {names}, and {FIXED}; call stop_fleet() first")
+        around = replace(self, file=self.file | later.file, variables=self.variables | later.variables)
+        if names := self._differences(around):
+            plan.log.warning("dsh-network: this process's %s is not used: %s", names, FIXED)
+
+    def _differences(self, other: "Settings") -> str:
+        if other == self:
+            return ""
+        theirs = other._effect()
+        return ", ".join(sorted(name for name, value in self._effect().items() if value != theirs[name]))
+
+    def _effect(self) -> dict[str, object]:
+        """By keyword. Two spellings of one setting have the same effect."""
+        config = self.config()
+        server = server_settings({PREFIX + name.upper(): text for name, text in self.for_supervisor().items()})
+        own = {GUARDS.get(name) or re.sub("[A-Z]", r"_\g<0>", name).lower(): config[name] for name in _HOSTS_OWN}
+        return vars(server) | vars(config.call_settings) | own | {"spread": self.spread}
+
+
+class FixedStore(ConfigStore):
+    """Reads no file, and takes no edit."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._config = settings.config()
+
+    def current(self) -> Config:
+        return self._config
+
+    def _save(self, patch: Mapping[str, Any], revision: int | None, by_model: bool) -> NoReturn:
+        raise InputError("bad_input", f"settings are read-only: {FIXED}")

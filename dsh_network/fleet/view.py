@@ -1,0 +1,95 @@
+"""What one process knows of a fleet. A thread follows the keeper's roster, so that no call has to ask for it."""
+
+import contextlib
+import threading
+import time
+from concurrent.futures import wait
+
+import ray
+from ray.exceptions import ActorDiedError, RayError
+
+from dsh_network.fleet.keeper import Actor, Member, Roster, problem_in
+from dsh_network.fleet.routing import TAG_CHARS, Owners
+from dsh_network.host.errors import ServerError
+
+# Covers a runtime environment's installation on the head.
+START_SECONDS = 120
+# How soon the thread sees that Ray was shut down, or asks a restarting keeper again.
+CHECK_SECONDS = 0.5
+
+
+class Nodes:
+    """One roster, arranged for routing."""
+
+    def __init__(self, roster: Roster) -> None:
+        self.version, self.settings, self.members = roster
+        self.ready: dict[str, Member] = {node: each for node, each in self.members.items() if not each.problem}
+        self.by_tag = {node[:TAG_CHARS]: node for node in self.members}
+        self.owners = Owners({node: each.cpus for node, each in self.ready.items()})
+
+
+class View:
+    nodes: Nodes  # once `wait` has returned
+
+    def __init__(self, keeper: Actor) -> None:
+        self._session = _session()
+        self.own_node: str = ray.get_runtime_context().get_node_id()
+        self._keeper = keeper
+        self._ending = ""  # why the fleet is out of reach for good
+        self._has_news = threading.Event()
+        threading.Thread(target=self._follow, name="dsh-network fleet", daemon=True).start()
+
+    def wait(self) -> None:
+        """Blocks until the fleet has started."""
+        if not self._has_news.wait(START_SECONDS):
+            raise ServerError("timeout", f"the fleet did not start in {START_SECONDS} s; see `ray status`")
+        self.check()
+
+    def check(self) -> None:
+        # Any use of a handle would start a new Ray.
+        if ending := self._ending or ("" if ray.is_initialized() else "this process has left Ray"):
+            raise ServerError("usage", ending)
+
+    def _follow(self) -> None:
+        version, asked = "", None
+        try:
+            while _session() == self._session:
+                asked = asked or self._keeper.roster.remote(version).future()
+                if not wait([asked], CHECK_SECONDS).done:
+                    continue
+                if isinstance(error := asked.exception(), ActorDiedError):
+                    failure = f"the fleet cannot start: {problem_in(error)}"
+                    self._ending = failure if error.actor_init_failed else "the fleet was stopped; make a new Fleet"
+                    return
+                if error:
+                    time.sleep(CHECK_SECONDS)
+                elif roster := asked.result():
+                    self.nodes, version = Nodes(roster), roster.version
+                    self._has_news.set()
+                asked = None
+        except RayError:
+            pass  # Ray was shut down under us
+        finally:
+            self._ending = self._ending or "this process has left the Ray cluster of this Fleet; make a new one"
+            self._has_news.set()
+            _views.pop((self._session, self._keeper), None)
+
+
+def _session() -> tuple[str, str] | None:
+    with contextlib.suppress(AssertionError, AttributeError):  # Ray may shut down between any two lines
+        if ray.is_initialized():
+            context = ray.get_runtime_context()
+            return context.get_node_id(), context.get_job_id()
+    return None
+
+
+_views: dict[object, View] = {}
+_making = threading.Lock()
+
+
+def view_of(keeper: Actor) -> View:
+    """Shared by all the Fleets of a process, so that making one in each task is cheap."""
+    with _making:
+        if (view := _views.get(key := (_session(), keeper))) is None:
+            view = _views[key] = View(keeper)
+        return view

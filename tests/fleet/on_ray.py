@@ -1,0 +1,409 @@
+"""The fleet on a real cluster. test_on_ray.py runs this file; FLEET_TESTS=WORD chooses among its tests."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+import pickle
+import re
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import anyio
+import psutil
+import pytest
+import ray
+from prometheus_client.parser import text_string_to_metric_families
+
+from dsh_network import BlockedError, DeadlineError, InputError, SearchError, ServerError
+from dsh_network.fleet import AsyncFleet, Fleet, stop_fleet
+from dsh_network.fleet.keeper import NAMESPACE
+from dsh_network.protocol.argv import Call
+from tests.fleet.cluster import ROOT, running_cluster
+from tests.search.stand_ins import NO_PACE, PATHS, Mojeek, StandIns
+from tests.support.origin import running_origin
+from tests.support.pages import TEXT, Gate
+from tests.support.server import wait_until
+
+KEY = "brave-key-that-must-stay-secret"
+LONG = "".join(f"Line {number} of the keeper's log 🌊\n" for number in range(6000))
+HOSTS = [f"127.0.0.{number}" for number in range(2, 42)]
+SPREAD = "127.0.1.1"
+PATIENCE = 90
+
+
+@pytest.fixture(scope="module")
+def nodes(own_environment):
+    with running_cluster(workers=2) as nodes:
+        yield nodes
+
+
+@pytest.fixture(scope="module")
+def site():
+    """Each loopback address is another host. This namespace has no other addresses."""
+    with running_origin(host="0.0.0.0") as site:
+        site.at = lambda host, path: f"http://{host}:{site.port}{path}"
+        site.url = site.at("127.0.0.1", "")
+        site.serve("/short", "short", content_type=TEXT)
+        site.serve("/long", LONG, content_type=TEXT)
+        yield site
+
+
+@pytest.fixture(scope="module")
+def engines(site):
+    return StandIns(site, None)
+
+
+@pytest.fixture(scope="module")
+def fleet(nodes, engines):
+    return Fleet(
+        allow_private_network=True,
+        spread=[SPREAD],
+        search_engines=["bing", "duckduckgo"],
+        engine_endpoints={engine: engines.endpoint(engine) for engine in PATHS},
+        engine_pace_ms=NO_PACE,
+        brave_api_key=KEY,
+        fetch_timeout_ms=PATIENCE * 1000,
+        http_timeout_ms=PATIENCE * 1000,
+        search_timeout_ms=PATIENCE * 1000,
+    )
+
+
+@pytest.fixture
+def net(fleet, nodes):
+    until_whole(fleet, nodes)
+    return fleet
+
+
+def until_whole(net, nodes):
+    def is_whole():
+        health = net.health()
+        return health["ok"] and set(health["nodes"]) == {nodes.head, *nodes.workers}
+
+    wait_until(is_whole, PATIENCE)
+
+
+def on(node, function, *args):
+    return ray.remote(function).options(num_cpus=0, label_selector={"ray.io/node-id": node}).remote(*args)
+
+
+def owner(net, url):
+    entry = net.invoke(Call("http", url=url))
+    assert entry["status"] == "ok"
+    return entry["node"]
+
+
+def owners(net, site):
+    return {host: owner(net, site.at(host, "/short")) for host in HOSTS}
+
+
+def host_of(node, net, site):
+    return next(host for host in HOSTS if owner(net, site.at(host, "/short")) == node)
+
+
+def supervisor(net, node):
+    return psutil.Process(net.health()["nodes"][node]["pid"])
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def actor_names():
+    return [each["name"] for each in ray.util.list_named_actors(all_namespaces=True)]
+
+
+@contextlib.contextmanager
+def gate_at(site, path):
+    site.route(path, gate := Gate())
+    try:
+        yield gate
+    finally:
+        gate.open()
+
+
+def test_hosts_are_shared_out_among_the_nodes_that_have_cpus(net, nodes, site):
+    assert set(owners(net, site).values()) == set(nodes.workers)
+    assert len({owner(net, site.at(HOSTS[0], f"/short?{number}")) for number in range(20)}) == 1
+    assert {owner(net, site.at(SPREAD, f"/short?{number}")) for number in range(40)} == set(nodes.workers)
+
+
+def test_agents_on_every_node_cost_the_origin_one_request(net, nodes, site):
+    url = site.serve("/popular", "news", content_type=TEXT)
+
+    def agents():
+        with Fleet() as own, ThreadPoolExecutor(10) as threads:
+            return list(threads.map(own.read, [url] * 20))
+
+    assert ray.get([on(node, agents) for node in (nodes.head, *nodes.workers)]) == [["news"] * 20] * 3
+    assert net.read(url) == "news"  # their leaving stopped nothing
+    assert site.count("/popular") == 1
+
+
+def test_a_pickled_fleet_pages_a_cache_id_from_any_node(net, nodes, site):
+    page = net.fetch(site.url + "/long")
+
+    def rest(copy):
+        return copy.fetch(cache_id=page.cache_id, offset=page.next_offset, whole=True).content
+
+    assert ray.get([on(node, rest, net) for node in nodes.workers]) == [LONG[page.next_offset :]] * 2
+    assert net.find(cache_id=page.cache_id, words="Line 4321")[0].cache_id == page.cache_id
+    assert net.http(site.url + "/long").body == LONG
+
+
+def test_every_cache_id_that_a_model_sees_can_be_paged(net, site):
+    first = net.call_tool("web_fetch", {"url": site.url + "/long"})
+    cache_id = first.meta["cacheId"]
+    second = net.call_tool("web_fetch", {"cacheId": cache_id, "offset": first.meta["nextOffset"]})
+    entry = net.invoke(Call("fetch", url=site.url + "/long"))
+    assert not second.is_error
+    for text in (first.text, second.text, " ".join(entry["warnings"])):
+        assert set(re.findall(r"cacheId[ =\"]+([\w-]+)", text)) == {cache_id}
+    for unknown in ("nonsense", "0" * 24 + cache_id[24:], cache_id[:25] + "0" * 12):
+        with pytest.raises(InputError, match=f"{unknown}.*fetch the URL again"):
+            net.fetch(cache_id=unknown)
+
+
+def test_a_batch_gives_each_item_its_own_outcome(net, site):
+    urls = [site.at(host, "/short") for host in HOSTS] + ["no url", site.url + "/long"]
+    outcomes = sorted(net.fetch_many(urls, whole=True, concurrency=8), key=lambda each: each.index)
+    assert [each.result.content if each.ok else each.error.code for each in outcomes] == [
+        *["short"] * len(HOSTS),
+        "bad_url",
+        LONG,
+    ]
+    with pytest.raises(BlockedError):
+        net.read(site.url + "/short", allow_private_network=False)
+    with pytest.raises(InputError, match="over 4190000 bytes"):
+        net.http(site.url, method="POST", body="x" * 5_000_000)
+
+
+def test_a_download_lies_on_the_callers_node_unless_told_otherwise(net, nodes, site, tmp_path):
+    url, worker = site.serve("/notes.txt", "notes", content_type=TEXT), nodes.workers[0]
+    saved = net.download(url, workspace=tmp_path)
+    assert (saved.node, saved.path.read_text()) == (nodes.head, "notes")
+    assert ray.get(on(worker, lambda copy: copy.download(url).node, net)) == worker
+    assert net.download(url, node=worker).node == worker
+    assert net.download(url, node="owner").node == owner(net, url)
+    with pytest.raises(InputError, match="no node elsewhere"):
+        net.download(url, node="elsewhere")
+
+
+def test_an_engines_rest_and_cookie_hold_for_every_chain_and_node(net, nodes, engines):
+    engines.reply("bing", status=429, headers={"Retry-After": 600})
+    engines.find("duckduckgo")
+    mojeek = Mojeek(engines)
+    assert net.search("trio").engine == "duckduckgo"
+
+    def search(copy, query):
+        try:
+            copy.search(query, engine="bing")
+        except Exception as error:
+            return str(error), copy.search(query, engine="mojeek-free").engine
+
+    for refusal, engine in ray.get([on(node, search, net, f"trio {node}") for node in nodes.workers]):
+        assert ("resting" in refusal, engine) == (True, "mojeek-free")
+    assert (len(engines.seen("bing")), mojeek.count("/captcha/verify")) == (1, 1)
+
+
+@pytest.mark.parametrize("backend", ["asyncio", "trio"])
+def test_the_async_twin_reads_and_cancels(net, site, backend):
+    async def main():
+        async with AsyncFleet() as twin:
+            assert await twin.read(site.url + "/long") == LONG
+            urls = [site.at(host, "/short") for host in HOSTS]
+            assert [each.unwrap().content async for each in twin.fetch_many(urls)] == ["short"] * len(HOSTS)
+            async with anyio.create_task_group() as group:
+                group.start_soon(twin.http, f"{site.url}/{backend}")
+                while not gate.arrived:
+                    await anyio.sleep(0.02)
+                assert (await twin.health())["calls"]["inFlight"] == 1
+                group.cancel_scope.cancel()
+        with pytest.raises(InputError, match="closed"):
+            await twin.read(site.url + "/short")
+
+    with gate_at(site, f"/{backend}") as gate:
+        anyio.run(main, backend=backend)
+        wait_until(lambda: net.health()["calls"]["inFlight"] == 0)
+
+
+def test_an_async_actor_may_hold_a_fleet(net, site):
+    class Agent:
+        def __init__(self, twin):
+            self.twin = twin
+
+        async def read(self, url):
+            return await asyncio.gather(self.twin.read(url), self.twin.read(url))
+
+    agent = ray.remote(Agent).remote(AsyncFleet())
+    assert ray.get(agent.read.remote(site.url + "/short")) == ["short"] * 2
+
+
+def test_closing_a_batch_cancels_its_jobs(net, site):
+    with gate_at(site, "/held") as gate:
+        site.route("/last", lambda exchange: wait_until(lambda: len(gate.arrived) == 4) and exchange.reply("last"))
+        batch = net.fetch_many([*(site.at(host, "/held") for host in HOSTS[:4]), site.url + "/last"])
+        assert next(batch).index == 4
+        batch.close()
+        wait_until(lambda: net.health()["calls"]["inFlight"] == 0)
+
+
+def test_health_metrics_and_recent_cover_all_nodes(net, nodes, site):
+    owners(net, site)
+    health, families = net.health(), list(text_string_to_metric_families(net.metrics()))
+    samples = {family.name: family.samples for family in families}
+    assert len(samples) == len(families)
+    assert {each.labels["node"]: each.value for each in samples["dsh_network_node_up"]} == dict.fromkeys(
+        health["nodes"], 1
+    )
+    assert sum(each.value for each in samples["dsh_network_calls"]) == health["calls"]["total"] >= len(HOSTS)
+    assert {call["node"] for call in net.recent()["calls"][: len(HOSTS)]} == set(nodes.workers)
+
+
+def test_another_job_attaches_and_cannot_change_the_settings(net, nodes, site):
+    script = f"""
+import ray
+from dsh_network.fleet import Fleet
+ray.init({nodes.address!r}, namespace="other", logging_level="error")
+print(Fleet(allow_private_network=True).read({site.url + "/short"!r}))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split()[-1] == "short"
+    with pytest.raises(InputError, match="another brave_api_key, cache_bytes, and") as refusal:
+        Fleet(brave_api_key="other-secret", cache_bytes=5)
+    assert "secret" not in str(refusal.value)
+    assert net.call_tool("web_config", {"action": "set", "patch": {"maxRedirects": 1}}).is_error
+
+
+def test_a_key_reaches_its_engine_and_no_name_log_or_pickle(net, engines):
+    engines.reply("brave", f"bad token {KEY}", 401)
+    with pytest.raises(SearchError) as refusal:
+        net.search("trio", engine="brave")
+    assert engines.seen("brave")[0].headers["x-subscription-token"] == KEY
+    logs = [path for path in Path(os.environ["RAY_TMPDIR"], "ray/session_latest/logs").rglob("*") if path.is_file()]
+    commands = [each.info["cmdline"] for each in psutil.process_iter(["cmdline"])]
+    shown = refusal.value, actor_names(), pickle.dumps(net), vars(net), net.health(), net.metrics(), commands
+    assert KEY not in repr(shown)
+    assert logs and not [path for path in logs if KEY.encode() in path.read_bytes()]
+
+
+def test_a_killed_actor_takes_its_supervisor_along_and_comes_back(net, nodes, site):
+    url = site.at(host_of(node := nodes.workers[0], net, site), "/short")
+    old = supervisor(net, node)
+    family = [old, *old.children()]
+    old.parent().kill()
+    assert net.read(url) == "short"
+    wait_until(lambda: all(map(has_ended, family)))
+    wait_until(lambda: owner(net, url) == node, PATIENCE)
+
+
+def test_calls_go_on_while_the_keeper_restarts(net, nodes, site):
+    before = supervisor(net, nodes.workers[0])
+    ray.kill(ray.get_actor("default", NAMESPACE), no_restart=False)
+    assert net.read(site.url + "/short") == "short"
+    keeper = ray.get_actor("default", NAMESPACE)
+    assert len(ray.get(keeper.roster.options(max_task_retries=-1).remote("")).members) == 3
+    assert supervisor(net, nodes.workers[0]) == before
+
+
+def test_a_frozen_node_holds_no_call_past_its_deadline_and_is_passed_over(net, nodes, site):
+    url = site.at(host_of(node := nodes.workers[0], net, site), "/short")
+    actor = supervisor(net, node).parent()
+    actor.suspend()
+    try:
+        with pytest.raises(DeadlineError, match="may have taken effect") as silence:
+            net.http(url, method="POST", timeout=0.2)
+        assert not silence.value.retryable
+        assert owner(net, url) == nodes.workers[1]
+        assert "silent" in net.health()["nodes"][node]["error"]
+    finally:
+        actor.resume()
+    wait_until(lambda: owner(net, url) == node, PATIENCE)
+
+
+def test_a_new_node_takes_its_share_and_a_dead_one_gives_it_back(net, nodes, site):
+    before = owners(net, site)
+    new = nodes.add()
+    until_whole(net, nodes)
+    grown = owners(net, site)
+    moved = [host for host in HOSTS if grown[host] != before[host]]
+    assert {grown[host] for host in moved} == {new}
+
+    cache_id = net.fetch(site.at(moved[0], "/long")).cache_id
+    outcomes, is_over = [], threading.Event()
+    urls = (
+        site.at(host, "/short") for host in itertools.takewhile(lambda _: not is_over.is_set(), itertools.cycle(HOSTS))
+    )
+    with gate_at(site, "/slow") as gate, ThreadPoolExecutor() as threads:
+        load = threads.submit(lambda: [outcomes.append(each) for each in net.fetch_many(urls, concurrency=16)])
+        try:
+            safe = threads.submit(net.read, site.at(moved[0], "/slow"))
+            unsafe = threads.submit(net.http, site.at(moved[0], "/slow"), method="POST", body="pay")
+            wait_until(lambda: len(gate.arrived) == 2 and len(outcomes) > 100, PATIENCE)
+            nodes.kill(new)
+            served = len(outcomes)
+            with pytest.raises(InputError, match="is gone; fetch the URL again"):
+                net.fetch(cache_id=cache_id)
+            wait_until(lambda: len(outcomes) > served + 100, PATIENCE)
+        finally:
+            is_over.set()
+            gate.open()
+        load.result()
+    assert [each.error for each in outcomes if not each.ok] == []
+    assert safe.result() == "/slow"
+    assert unsafe.exception().code == "outcome_unknown"
+    assert [each.seen.method for each in gate.arrived].count("POST") == 1
+    assert owners(net, site) == before
+    until_whole(net, nodes)
+
+
+def test_stopping_ends_the_service_for_everyone(net, nodes, site):
+    supervisors, pickled = [supervisor(net, node) for node in net.health()["nodes"]], pickle.dumps(net)
+    stop_fleet()
+    wait_until(lambda: all(map(has_ended, supervisors)) and not actor_names())
+    with pytest.raises(ServerError, match="was stopped"):
+        net.read(site.url + "/short")
+    with pytest.raises(ServerError, match="no fleet named default"):
+        pickle.loads(pickled).read(site.url + "/short")
+    stop_fleet()
+
+
+def test_of_racing_starts_one_wins_and_outlives_its_job(nodes, site):
+    script = f"""
+import sys, ray
+from dsh_network import InputError
+from dsh_network.fleet import Fleet
+ray.init({nodes.address!r}, logging_level="error", log_to_driver=False)
+print("ready", flush=True)
+input()
+try:
+    Fleet(name="race", allow_private_network=True, user_agent=sys.argv[1])
+    print(sys.argv[1])
+except InputError:
+    pass
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    racers = [subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in ("one", "two")]
+    assert [each.stdout.readline() for each in racers] == ["ready\n"] * 2
+    for each in racers:
+        print(file=each.stdin, flush=True)
+    (winner,) = "".join(each.communicate()[0] for each in racers).split()
+    assert [each.returncode for each in racers] == [0, 0]
+    net, new = Fleet(name="race"), nodes.add()
+    until_whole(net, nodes)
+    host_of(new, net, site)
+    assert site.requests[-1].headers["user-agent"] == winner
+    assert len([name for name in actor_names() if name.startswith("race")]) == len(nodes.workers) + 2
+    stop_fleet("race")
+    nodes.kill(new)
+
+
+def test_the_example_runs(nodes):
+    example, env = ROOT / "examples/fleet_rollouts.py", os.environ | {"RAY_ADDRESS": nodes.address}
+    said = subprocess.check_output([sys.executable, example], env=env, text=True)
+    assert "40 rollouts found the year 1887, with 5 requests to the site" in said

@@ -1,0 +1,20 @@
+"""Runs the tests in on_ray.py where they cannot reach any network."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fleet.cluster import obstacle, run_isolated
+
+SECONDS = 900
+
+
+@pytest.mark.timeout(SECONDS + 30)
+def test_the_fleet_on_a_real_cluster():
+    if reason := obstacle():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    chosen = ["-k", os.environ.get("FLEET_TESTS", "")]
+    inner = [sys.executable, "-m", "pytest", Path(__file__).with_name("on_ray.py"), "-p", "no:cacheprovider", "-v"]
+    assert run_isolated([*inner, "--durations=8", *chosen], SECONDS) == 0
