@@ -8,7 +8,6 @@ from dsh_network.workers.convert import markdown as md
 from dsh_network.workers.convert.html.choose import Chooser, choose, kept_chars
 from dsh_network.workers.convert.html.deep import is_too_deep
 from dsh_network.workers.convert.html.json_ld import unseen_text
-from dsh_network.workers.convert.html.links import link_list
 from dsh_network.workers.convert.html.page import Page, cut
 from dsh_network.workers.convert.html.walls import SHELL, stand_in
 from dsh_network.workers.convert.html.write import Writer
@@ -60,19 +59,18 @@ def _streamed(source: bytes) -> Rendered:
 
 
 def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Rendered:
-    page = Page(source, url)
-    labels = page.links.labels()
-    page, layout = cut(page, menus=format == "page")
-    rendered = Rendered("", page.title, warnings=[HIDDEN_SHOWN] if page.shows_hidden else [])
+    page, layout = cut(Page(source, url), menus=format == "page")
+    title = page.title()
+    rendered = Rendered("", title, warnings=[HIDDEN_SHOWN] if page.show_hidden else [])
     texts = layout.texts
-    keep = [True] * len(texts) if format == "page" else choose(layout, page.title, page.links.base, model)
+    keep = [True] * len(texts) if format == "page" else choose(layout, title, model)
     chosen = kept_chars(texts, keep)
     writer = Writer(layout, page.links, keep)
-    unseen = unseen_text(page.json_ld, texts, chosen, partial(render_fragment, url=page.links.base))
+    unseen = unseen_text(page.scripts, texts, chosen, partial(render_fragment, url=page.links.base))
     rendered.text = "\n\n".join(filter(None, [writer.document(), *unseen]))
-    rendered.links = link_list(labels, writer.urls)
+    rendered.links = page.links.listed(writer.urls)
 
-    note = stand_in(page, texts)
+    note = stand_in(page, title, texts)
     if note and not (note == SHELL and unseen):
         rendered.uncertainty.append(note)
         rendered.cacheable = False

@@ -17,10 +17,10 @@ MAX_BLOCKS_PER_ITEM = 2
 
 
 class Chooser(Protocol):
-    def keeps(self, layout: Layout, title: str, url: str) -> list[bool]: ...
+    def keeps(self, layout: Layout, title: str) -> list[bool]: ...
 
 
-def choose(layout: Layout, title: str, url: str, model: Chooser | None = None) -> list[bool]:
+def choose(layout: Layout, title: str, model: Chooser | None = None) -> list[bool]:
     texts = layout.texts
     if len(texts) < 2:
         return [True] * len(texts)
@@ -30,7 +30,7 @@ def choose(layout: Layout, title: str, url: str, model: Chooser | None = None) -
         from dsh_network.workers.convert.html.model import shipped_model
 
         model = shipped_model()
-    keep = model.keeps(layout, title, url)
+    keep = model.keeps(layout, title)
     if kept_chars(texts, keep) < MIN_CHOSEN_CHARS:
         return all_but_furniture(layout)
     _complete(layout.frames, texts, keep)

@@ -9,13 +9,17 @@ MAX_WRAPPERS = 2
 
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode )([\w+#.-]+)")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "undefined", "sourceCode"})
-_NOT_CODE = "button, span.lineno, span.linenos, span.ln, span.line-number, span.linenumber"
+_NOT_CODE = (
+    "button, script, style, svg, [hidden], [style*='display:none'], [style*='display: none'], "
+    "span.lineno, span.linenos, span.ln, span.line-number, span.linenumber"
+)
 _FORMULA_SIGNS = {"msup": ("^",), "msub": ("_",), "msubsup": ("_", "^"), "mfrac": ("/",)}
 
 
 def code_text(pre: LexborNode) -> str:
     for each in pre.css(_NOT_CODE):
-        each.decompose(recursive=False)
+        if each.mem_id != pre.mem_id:
+            each.decompose(recursive=False)
     # Inner before outer, so that a line in two wrappers ends once.
     for each in reversed(pre.css("br, div, p, li, tr")):
         if not _ends_line(each):

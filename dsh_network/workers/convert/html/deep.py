@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 
-MAX_DEPTH = 10_000
+MAX_DEPTH = 20_000
 # The depths of all elements may add up to this: about a second of parsing.
 MAX_TOTAL_DEPTH = 400_000_000
+# Counting every tag of every page would cost a sixth of parsing it, so one part in so many is counted first.
+SAMPLING = 16
+SAMPLE_BYTES = 512
 # How far out an element is looked for whose end tag may be left out.
 IMPLIED_END_LEVELS = 12
 
@@ -21,7 +24,10 @@ _SCOPES = frozenset(b"ul ol dl table menu object button".split())
 
 def is_too_deep(source: bytes) -> bool:
     """By the tags alone, with the commonest of the parser's rules for missing end tags."""
-    if len(source) < 3 * MAX_DEPTH or source.count(b"<") <= MAX_DEPTH:
+    if len(source) < 3 * MAX_DEPTH:
+        return False
+    sampled = sum([source.count(b"<", at, at + SAMPLE_BYTES) for at in range(0, len(source), SAMPLE_BYTES * SAMPLING)])
+    if 2 * sampled * SAMPLING < MAX_DEPTH or source.count(b"<") <= MAX_DEPTH:
         return False
     stack: list[bytes] = []
     opened: Counter[bytes] = Counter()

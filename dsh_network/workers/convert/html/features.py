@@ -4,10 +4,9 @@ A *group* is a stretch of two or more blocks that an element holds. Wrappers aro
 the last group is the whole page.
 """
 
-import re
 import string
-from collections.abc import Callable
-from itertools import repeat
+import struct
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,26 +19,27 @@ from dsh_network.workers.convert.markdown import BOLD, CODE, ITALIC
 OPENING_CHARS = 40
 # Lexbor numbers the standard tags below this. The others share the number.
 TAGS = 200
-# The vocabulary's first entries: any other word, and what parts one phrase from the next.
-UNKNOWN, PARTING = 0, 1
-PARTING_WORD = b"\0"
+# A word is known by a hash, this wide, of its first eight bytes.
+WORD_BITS = 18
 
 Array = Any  # numpy's when reading, torch's when training
-Lookup = Callable[[bytes, int], int]
 
 _SHARED_MARKS = np.array([walk.LINK, BOLD, ITALIC, CODE, walk.CONTROL, walk.TITLE, walk.VERBATIM, walk.IMAGE])
 _LENGTH_STEPS = np.array([1, 15, 50, 150, 500], np.float32)
 _SENTENCE_ENDS = frozenset('.!?。！？।”"')
-_NAME_WORD = re.compile(rb"[A-Z]?[a-z]+|\0")
-# Upper case keeps the words of a text apart from those of a name, which are lower case.
-_TEXT_FOLD = bytes.maketrans(
-    (string.ascii_lowercase + string.digits + string.punctuation.replace("$", "").replace("@", "")).encode(),
-    (string.ascii_uppercase + "0" * 10 + " " * 30).encode(),
+_LETTERS = string.ascii_letters.encode()
+_NAME_FOLD = bytes(byte | 32 if byte in _LETTERS else 0 for byte in range(256))
+# Upper case keeps the words of a text apart from those of a name. All digits are alike.
+_TEXT_FOLD = bytes(
+    byte & ~32 if byte in _LETTERS else 48 if byte in b"0123456789" else byte if byte > 127 or byte in b"$@" else 0
+    for byte in range(256)
 )
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Features(NamedTuple):
-    words: Array  # of every phrase: first the elements' names, then the blocks' openings
+    words: Array  # the hashes of every phrase: first the elements' names, then the blocks' openings
     phrase_start: Array  # in `words`
     phrase_end: Array
     phrase_scale: Array
@@ -68,24 +68,22 @@ class Features(NamedTuple):
     group_closed: Array  # how many have ended before it starts
 
 
-def features(layout: Layout, title: str, url: str, lookup: Lookup) -> Features:
+def features(layout: Layout, title: str) -> Features:
     """For a page of two blocks or more."""
     count = len(layout.texts)
-    nodes, *ranges = zip(*layout.boxes, strict=True)
-    box_start, box_end = np.array(ranges)
-    names: dict[str, int] = {}
-    box_name = np.array([names.setdefault(name, len(names)) for name in layout.names()])
-    box_tag = np.minimum(np.array([0 if node is None else node.tag_id for node in nodes]), TAGS)
-    words = _words(list(names), layout.texts, lookup)
-    phrase_end = (words == PARTING).nonzero()[0]
-    phrase_start = np.concatenate(([0], phrase_end[:-1] + 1))
+    box_start, box_end, box_tag, box_name = _integers(layout.boxes).reshape(-1, 4).T
+    box_tag = np.minimum(box_tag, TAGS)
+    words, phrase_cuts = _words(layout.names, layout.texts)
 
-    # Boxes around the same blocks follow each other.
-    key = box_start * (count + 1) + box_end
-    cuts = np.concatenate(([0], (key[1:] != key[:-1]).nonzero()[0] + 1, [len(key)]))
-    first, last = cuts[:-1], cuts[1:]
-    single = box_end[first] - box_start[first] == 1
-    block_first, block_last, group_first, group_last = first[single], last[single], first[~single], last[~single]
+    # The boxes around one block come first. Boxes around the same blocks follow each other.
+    is_wide = box_end - box_start > 1
+    order = is_wide.argsort(kind="stable")
+    box_start, box_end, box_tag, box_name = box_start[order], box_end[order], box_tag[order], box_name[order]
+    narrow = len(order) - np.count_nonzero(is_wide)
+    block_cuts = box_start[:narrow].searchsorted(np.arange(count + 1))
+    key = (box_start * (count + 1) + box_end)[narrow:]
+    group_cuts = np.concatenate(([0], (key[1:] != key[:-1]).nonzero()[0] + 1, [len(key)])) + narrow
+    block_first, block_last, group_first, group_last = block_cuts[:-1], block_cuts[1:], group_cuts[:-1], group_cuts[1:]
     start, end = box_start[group_first], box_end[group_first]
 
     groups = len(start)
@@ -103,7 +101,7 @@ def features(layout: Layout, title: str, url: str, lookup: Lookup) -> Features:
     parent = by_level[level_key.searchsorted((depth - 1) * (count + 1) + end)]
     block_group = by_level[level_key.searchsorted(block_depth * (count + 1) + numbers + 1)]
 
-    length, shares, text_measures = _text_measures(layout, title, url)
+    length, shares, text_measures = _text_measures(layout, title)
     weight = np.sqrt(length + 4)
     running = np.zeros((count + 1, 3))
     np.cumsum(np.array([length, length * shares[0], weight]).T, axis=0, out=running[1:])
@@ -113,8 +111,8 @@ def features(layout: Layout, title: str, url: str, lookup: Lookup) -> Features:
     place = running[:, 0] / total
 
     kind = box_name * (TAGS + 1) + box_tag
-    block_kind = np.unique(kind[block_last - 1], return_inverse=True)[1]
     sorted_kinds = np.sort(kind)
+    block_kind = (sorted_kinds.searchsorted(kind[block_last - 1]) + 1) * (block_last > block_first)
     group_kind = kind[group_last - 1]
     group_likes = sorted_kinds.searchsorted(group_kind, "right") - sorted_kinds.searchsorted(group_kind)
     block_measures = [
@@ -144,12 +142,12 @@ def features(layout: Layout, title: str, url: str, lookup: Lookup) -> Features:
     previous = np.maximum(numbers - 1, 0)
     return Features(
         words,
-        phrase_start,
-        phrase_end,
-        _column((phrase_end - phrase_start + 1) ** -0.5),
+        phrase_cuts[:-1],
+        phrase_cuts[1:],
+        _column(1 / np.sqrt(phrase_cuts[1:] - phrase_cuts[:-1] + 1)),
         box_tag,
         box_name,
-        numbers + len(names),
+        numbers + len(layout.names),
         block_first,
         block_last,
         np.array(block_measures, np.float32).T,
@@ -173,28 +171,39 @@ def features(layout: Layout, title: str, url: str, lookup: Lookup) -> Features:
     )
 
 
-def _words(names: list[str], texts: list[str], lookup: Lookup) -> Array:
-    name_words = b" ".join(_NAME_WORD.findall("\0".join([*names, ""]).encode())).lower()
-    openings = " \0 ".join([*[text[:OPENING_CHARS] for text in texts], ""]).encode().translate(_TEXT_FOLD)
-    words = name_words.split() + openings.split()
-    return np.fromiter(map(lookup, words, repeat(UNKNOWN)), np.intp, len(words))
+def _words(names: list[str], texts: list[str]) -> tuple[Array, Array]:
+    """The words' hashes, and where among them each phrase starts. The parser leaves no NUL in a name or a text."""
+    named = "\0".join(["", *names, ""]).encode()
+    openings = "\0".join([text[:OPENING_CHARS] for text in texts]).encode() + b"\0"
+    folded = named.translate(_NAME_FOLD) + openings.translate(_TEXT_FOLD) + bytes(8)
+    source = np.frombuffer(named + openings, np.uint8)
+    letters = np.frombuffer(folded, np.uint8, len(source))
+    is_letter = letters != 0
+    edges = is_letter[1:] != is_letter[:-1]
+    # In a name, a capital after a small letter starts a word.
+    is_capital = letters[: len(named)] > source[: len(named)]
+    edges[: len(named) - 1] |= is_capital[1:] > is_capital[:-1]
+    cuts = edges.nonzero()[0] + 1
+    chosen = is_letter[cuts].nonzero()[0]
+    starts = cuts[chosen]
+    eight_bytes = np.ndarray(len(source), "<u8", folded, strides=(1,))[starts]
+    keys = eight_bytes & _FIRST_BYTES.take(cuts[chosen + 1] - starts, mode="clip")
+    hashes = (keys * _MIXER >> np.uint64(64 - WORD_BITS)).astype(np.intp)
+    return hashes, starts.searchsorted((source == 0).nonzero()[0])
 
 
-def _text_measures(layout: Layout, title: str, url: str) -> tuple[Array, Array, list[Array]]:
+def _text_measures(layout: Layout, title: str) -> tuple[Array, Array, list[Array]]:
     """Lengths count UTF-8 bytes, by which a sentence is about as long in Chinese as in English."""
     texts = layout.texts
     count = len(texts)
-    length = np.array([len(text) if text.isascii() else len(text.encode()) for text in texts], np.float32)
-    pieces, marks, urls = zip(*layout.runs, strict=True)
-    starts = np.array(layout.starts)
-    run_length = np.fromiter(map(len, map(str.strip, pieces)), np.float32, len(pieces)) + 0.01
-    here = url + "#"
-    site = "/".join(url.split("/", 3)[:3])
-    target = np.array([(1 if not to.startswith(site) else 2 if to.startswith(here) else 0) if to else 0 for to in urls])
-    marked = np.concatenate(((np.array(marks) & _SHARED_MARKS[:, None]) > 0, [target == 1, target == 2]))
+    length = _integers([len(text) if text.isascii() else len(text.encode()) for text in texts])
+    starts = _integers(layout.starts)
+    pieces, marks, _ = zip(*layout.runs, strict=True)
+    run_length = _integers(list(map(len, map(str.strip, pieces)))) + 0.01
+    marked = (_integers(marks) & _SHARED_MARKS[:, None]) > 0
     shares = np.add.reduceat(marked * run_length, starts[:-1], axis=1) / np.add.reduceat(run_length, starts[:-1])
     seen: dict[str, int] = {}
-    original = np.fromiter(map(seen.setdefault, texts, range(count)), np.intp, count)
+    original = _integers(list(map(seen.setdefault, texts, range(count))))
     return (
         length,
         shares,
@@ -202,10 +211,15 @@ def _text_measures(layout: Layout, title: str, url: str) -> tuple[Array, Array, 
             original < np.arange(count),
             _size(np.bincount(original)[original] - 1),
             _size(starts[1:] - starts[:-1]),
-            np.array([text[-1:] in _SENTENCE_ENDS for text in texts]),
-            np.array([len(text) / len(title) if text and text in title else 0.0 for text in texts]),
+            _integers([text[-1:] in _SENTENCE_ENDS for text in texts]),
+            _integers([len(text) if text in title else 0 for text in texts]) / (len(title) + 1),
         ],
     )
+
+
+def _integers(values: Sequence[int]) -> Array:
+    """Thrice as fast as `np.array`."""
+    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
 def _size(amount: Array) -> Array:

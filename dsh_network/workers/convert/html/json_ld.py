@@ -23,7 +23,8 @@ _TAG = re.compile(r"</(?:p|div|ul|ol|li|span|h[1-6]|b|strong|a)>|<br ?/?>", re.I
 
 def unseen_text(scripts: list[LexborNode], texts: list[str], chosen: int, from_html: Callable[[str], str]) -> list[str]:
     """Markdown blocks. `texts` is all that the page shows, of which `chosen` characters are its main content."""
-    subjects = [subject for script in scripts for subject in _subjects(_parsed(script.text()), MAX_LEVELS)]
+    sources = [script.text() for script in scripts if script.attributes.get("type") == "application/ld+json"]
+    subjects = [subject for source in sources for subject in _subjects(_parsed(source), MAX_LEVELS)]
     if not subjects:
         return []
     shown = " ".join(texts)

@@ -12,7 +12,7 @@ from collections.abc import Mapping  # noqa: E402
 
 import numpy as np  # noqa: E402
 
-from dsh_network.workers.convert.html.features import Array, features  # noqa: E402
+from dsh_network.workers.convert.html.features import WORD_BITS, Array, features  # noqa: E402
 from dsh_network.workers.convert.html.network import Operations, scores  # noqa: E402
 from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
 
@@ -23,13 +23,21 @@ THRESHOLD = -1.0
 
 class Model:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._vocabulary = {word: number for number, word in enumerate(arrays["vocabulary"].tobytes().split(b" "))}
+        self._word_rows = word_rows(arrays["vocabulary"])
         self._weights = {name: arrays[name].astype(np.float32) for name in arrays if name != "vocabulary"}
 
-    def keeps(self, layout: Layout, title: str, url: str) -> list[bool]:
-        page = features(layout, title, url, self._vocabulary.get)
+    def keeps(self, layout: Layout, title: str) -> list[bool]:
+        page = features(layout, title)
+        page = page._replace(words=self._word_rows.take(page.words))
         keep: list[bool] = (scores(page, self._weights, Operations()) > THRESHOLD).tolist()
         return keep
+
+
+def word_rows(vocabulary: Array) -> Array:
+    """For each hash, its row in the weights of words. Row 0 is for every word that was not learned."""
+    rows = np.zeros(2**WORD_BITS, np.uint16)
+    rows[vocabulary] = np.arange(1, len(vocabulary) + 1)
+    return rows
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from dsh_network.workers.convert.html.features import Array, Features
 
-ROUNDS = 2
+ROUNDS = 1
 
 
 class Operations:

@@ -1,33 +1,23 @@
-"""A parsed page, from which the parser's native code takes out what need not be walked."""
+"""A parsed page, and which of its elements are hidden or are the site's menus."""
 
 import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from dsh_network.workers.convert.html.links import Links
-from dsh_network.workers.convert.html.walk import Layout, walk
+from dsh_network.workers.convert.html.walk import Attributes, Layout, walk
 from dsh_network.workers.convert.markdown import squeeze
 
 MAX_TITLE_CHARS = 1000
 # A <noscript> that names JavaScript and is shorter than this only asks for it.
 MAX_PLEA_CHARS = 500
 
-_NEVER_TEXT = frozenset(
-    {"script", "style", "svg", "title", "iframe", "noembed", "noframes", "select", "datalist", "textarea", "rp"}
-    | {"audio", "video", "canvas"}
-)
-_SET_ASIDE = ", ".join(
-    [
-        *sorted(_NEVER_TEXT),
-        "noscript, nav, footer, dialog, [hidden], [style], [role=navigation], [role=contentinfo], .katex-html",
-    ]
-)
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 # A closed tab or accordion is folded, like <details>, not hidden: a reader opens it with a click.
 _FOLDED_ROLES = ("tabpanel", "region")
 _FOLDED = re.compile(r"accordion|faq|tab-?pane|tabs?[-_]+content|-collapse\b")
 _TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
-_MENU_ROLES = ("navigation", "contentinfo")
+_MENU_ROLES = frozenset({"navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "alertdialog"})
 # A footer in one of these is about the content, not about the site.
 _OWN_FOOTER = frozenset({"article", "blockquote", "figure"})
 _OWN_FOOTER_LEVELS = 4
@@ -48,61 +38,51 @@ class Page:
         self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=not show_hidden)
         self.source = source
         self.url = url
-        self.shows_hidden = show_hidden > 0
-        self.title = ""
-        self.has_script = False
-        self.json_ld: list[LexborNode] = []
+        self.show_hidden = show_hidden
         self.hidden: list[LexborNode] = []
         self.menus: list[LexborNode] = []
-        self._sort(show_hidden)
-        self.title = (self.title or self._other_title())[:MAX_TITLE_CHARS]
+        self.scripts = self.tree.tags("script")
+        # Out of the tree, they cannot get into the text of a link or a listing.
+        for node in self.scripts + self.tree.tags("style"):
+            node.decompose(recursive=False)
         self.links = Links(self.tree, url)
+        self._keeps_menus = True
 
     def layout(self, *, menus: bool) -> Layout:
-        """This takes elements out of the tree for good."""
-        for node in self.hidden if menus else self.hidden + self.menus:
-            node.decompose(recursive=False)
-        return walk(self.tree.body or self.tree.create_node("body"), self.links.by_anchor)
+        self._keeps_menus = menus
+        return walk(self.tree.body or self.tree.create_node("body"), self.links.by_anchor, self._sets_aside)
+
+    def title(self) -> str:
+        node = self.tree.css_first("title")
+        title = squeeze(node.text()) if node and not _is_inside(node, {"svg"}, 3) else ""
+        if not title and (node := self.tree.css_first('meta[property="og:title"]')):
+            title = squeeze(node.attrs.sget("content"))
+        if not title and (node := self.tree.css_first("h1")):
+            title = squeeze(node.text())
+        return title[:MAX_TITLE_CHARS]
 
     def hidden_chars(self) -> list[int]:
         """How much text each hidden element holds, a plea for JavaScript apart."""
         return [_chars(node) for node in self.hidden if node.tag != "dialog"]
 
     def menu_chars(self) -> int:
-        return sum([len(node.text(strip=True)) for node in self.menus])
+        return sum([len(node.text(strip=True, skip_empty=True)) for node in self.menus])
 
     def description(self) -> str:
         meta = self.tree.css_first('meta[name="description" i], meta[property="og:description"]')
         return meta.attrs.sget("content") if meta else ""
 
-    def _sort(self, show_hidden: int) -> None:
-        # An element is found once for each selector that it matches.
-        for node in {node.mem_id: node for node in self.tree.css(_SET_ASIDE)}.values():
-            tag = node.tag
-            if tag in _NEVER_TEXT:
-                if tag == "script":
-                    self.has_script = True
-                    if node.attributes.get("type") == "application/ld+json":
-                        self.json_ld.append(node)
-                elif tag == "title" and not self.title and not _is_inside(node, {"svg"}, 3):
-                    self.title = squeeze(node.text())
-                node.decompose(recursive=False)
-                continue
-            attributes = node.attributes
-            if attributes.get("class") == "katex-html":  # a formula's picture; its MathML stands beside it
-                node.decompose(recursive=False)
-            elif tag in ("html", "body"):  # hidden only until a script has run
-                continue
-            elif _is_hidden(tag, attributes) and not (show_hidden and _chars(node) >= show_hidden):
-                self.hidden.append(node)
-            elif (tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES) and _is_menu(node):
-                self.menus.append(node)
-
-    def _other_title(self) -> str:
-        if meta := self.tree.css_first('meta[property="og:title"]'):
-            return squeeze(meta.attrs.sget("content"))
-        heading = self.tree.css_first("h1")
-        return squeeze(heading.text()) if heading else ""
+    def _sets_aside(self, node: LexborNode, attributes: Attributes) -> bool:
+        tag = node.tag
+        if _is_hidden(tag, attributes) and not (self.show_hidden and _chars(node) >= self.show_hidden):
+            self.hidden.append(node)
+            return True
+        if tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES:
+            if self._keeps_menus or not _is_menu(node):
+                return False
+            self.menus.append(node)
+            return True
+        return attributes.get("class") == "katex-html"  # a formula's picture; its MathML stands beside it
 
 
 def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
@@ -119,7 +99,7 @@ def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
     return page, page.layout(menus=menus)
 
 
-def _is_hidden(tag: str | None, attributes: dict[str, str | None]) -> bool:
+def _is_hidden(tag: str | None, attributes: Attributes) -> bool:
     if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
         return True
     if "hidden" in attributes:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from itertools import pairwise
 
-from dsh_network.workers.convert.html.walk import Layout
+from dsh_network.workers.convert.html.walk import Layout, tag_id
 
 # A page is plain if it uses no more class attributes than this. One from a site's template has hundreds.
 MAX_PLAIN_CLASSES = 20
@@ -27,25 +27,32 @@ _FURNITURE = re.compile(
 # These are furniture only when they hold little but links.
 _MAYBE_MENU = re.compile(r"(?:menu|header|banner|masthead|nav|related|share|social)(?!\S)", re.IGNORECASE)
 _HOLDERS = frozenset({"div", "aside", "header", "ul", "ol", "p", "td", "table", "form", "a", "section"})
+_TAGS = {tag_id(tag): tag for tag in (*_HOLDERS, "h1", "main", "article")}
 
 
 def is_plain(layout: Layout) -> bool:
     if sum(map(len, layout.texts)) <= MAX_SHORT_CHARS:
         return True
-    classes = {name.partition("\t")[0].rstrip("0123456789") for name in set(layout.names())}
-    return len(classes) <= MAX_PLAIN_CLASSES
+    classes = set()
+    for name in layout.names:
+        classes.add(name.partition("\t")[0].rstrip("0123456789"))
+        if len(classes) > MAX_PLAIN_CLASSES:
+            return False
+    return True
 
 
 def all_but_furniture(layout: Layout) -> list[bool]:
     keep = [True] * len(layout.texts)
     suspects, titles = [], []
     content: list[tuple[int, int]] = []
-    for (node, start, end), name in zip(layout.boxes, layout.names(), strict=True):
-        tag = node and node.tag
+    numbers = iter(layout.boxes)
+    for start, end, tag_number, name_number in zip(numbers, numbers, numbers, numbers, strict=True):
+        tag = _TAGS.get(tag_number)
         if tag in _HOLDERS:
+            name = layout.names[name_number]
             # A section's id is made from its heading, which may well be "Navigation".
-            named = _FURNITURE.search(name.partition("\t")[0] if tag == "section" else name) if name != "\t " else None
-            if named or tag in ("aside", "header") or _MAYBE_MENU.search(name):
+            named = _FURNITURE.search(name.partition("\t")[0] if tag == "section" else name) if name_number else None
+            if named or tag in ("aside", "header") or (name_number and _MAYBE_MENU.search(name)):
                 suspects.append((tag, start, end, named))
         elif tag == "h1":
             titles.append(start)

@@ -1,5 +1,6 @@
 """One walk over the tree, which cuts a page into blocks of text and notes the elements around them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -15,17 +16,18 @@ MAX_FRAME_DEPTH = 96
 # A run's marks are the writer's styles and these. The last four stand for something other than text.
 LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for shift in range(1, 9))
 
-# What an element means to the walk. From BLOCK on it ends the open block; after BLOCK it is a frame.
+# What an element means to the walk. From BLOCK on it ends the open block; from HEADING on it is a frame.
 (
-    TEXT,
     INLINE,
     ANCHOR,
+    NOTHING,
     PICTURE,
     NEWLINE,
     FORMULA,
     DIVIDER,
     PRE,
     BLOCK,
+    ASIDE,
     HEADING,
     LIST,
     ITEM,
@@ -35,9 +37,14 @@ LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for s
     TABLE,
     ROW,
     CELL,
-) = range(18)
+) = range(19)
 
 _TAGS = {
+    (
+        NOTHING,
+        0,
+    ): "script style svg title template iframe noembed noframes select datalist textarea rp audio video canvas",
+    (ASIDE, 0): "nav footer dialog noscript",
     (ANCHOR, 0): "a",
     (PICTURE, 0): "img",
     (NEWLINE, 0): "br",
@@ -51,8 +58,8 @@ _TAGS = {
     (INLINE, SUP): "sup rt",
     (INLINE, SUB): "sub",
     (INLINE, CONTROL): "button label",
-    (BLOCK, 0): "address article aside body caption center details dialog div dl fieldset figcaption figure footer "
-    "form header hgroup legend main nav p search section summary tbody tfoot thead",
+    (BLOCK, 0): "address article aside body caption center details div dl fieldset figcaption figure "
+    "form header hgroup legend main p search section summary tbody tfoot thead",
     (HEADING, TITLE): "h1 h2 h3 h4 h5 h6",
     (LIST, 0): "ul ol menu dir",
     (ITEM, 0): "li",
@@ -63,16 +70,24 @@ _TAGS = {
     (ROW, 0): "tr",
     (CELL, 0): "td th",
 }
-_create = LexborHTMLParser("").create_node
-_ROLES = {_create(tag).tag_id: meaning for meaning, tags in _TAGS.items() for tag in tags.split()}
-_TEXT_ID = next(LexborHTMLParser("text").css("body")[0].iter(include_text=True)).tag_id
-_ROLES[_TEXT_ID] = (TEXT, 0)
+_BLANK = LexborHTMLParser("text")
+
+
+def tag_id(tag: str) -> int:
+    return _BLANK.create_node(tag).tag_id
+
+
+_ROLES = {tag_id(tag): meaning for meaning, tags in _TAGS.items() for tag in tags.split()}
+_TEXT_ID = next(_BLANK.css("body")[0].iter(include_text=True)).tag_id
 
 # Plain tuples, as a page has thousands. `start` and `end` count blocks.
 Run = tuple[str, int, str]  # text, marks, the link's address
-Box = tuple[LexborNode | None, int, int]  # an element, start, end
 Frame = tuple[int, LexborNode, int, int, list[Any]]  # role, an element, start, end, the frames inside
+Attributes = dict[str, str | None]
 
+NO_NAME = "\t "
+# Attributes by which an element may be hidden, or a menu.
+_TELLING = frozenset({"hidden", "style", "role", "aria-hidden"})
 _BREAK_RUN: Run = ("\n", BREAK, "")
 _SEAM_RUN: Run = ("", SEAM, "")
 
@@ -84,49 +99,49 @@ class Layout:
     runs: list[Run]
     starts: list[int]
     texts: list[str]  # each block's plain text
-    boxes: list[Box]  # inner before outer: each block with no element, then each element in which a block starts
+    # Four numbers for each element in which a block starts, inner before outer: start, end, tag id and name.
+    boxes: list[int]
+    names: list[str]  # what the author called elements: the class, then after a tab the id and the role or itemprop
     frames: list[Frame]  # the elements that Markdown has a form for
-    images: dict[int, LexborNode]  # by run
-    _names: list[str] | None = None
-
-    def names(self) -> list[str]:
-        """What the page's author called each box: its class, then after a tab its id and its role or itemprop."""
-        if self._names is None:
-            self._names = [
-                f"{named.get('class') or ''}\t{named.get('id') or ''} "
-                f"{named.get('role') or named.get('itemprop') or ''}"
-                if node is not None and (named := node.attributes)
-                else "\t "
-                for node, _, _ in self.boxes
-            ]
-        return self._names
+    images: dict[int, Attributes]  # by run
 
 
-def walk(root: LexborNode, urls: dict[int, str]) -> Layout:
-    """`urls` holds each anchor's address by `mem_id`. This is the reader's hot loop, hence one flat function."""
+def walk(root: LexborNode, urls: dict[int, str], sets_aside: Callable[[LexborNode, Attributes], bool]) -> Layout:
+    """`urls` holds each anchor's address by `mem_id`. `sets_aside` is asked about what may be hidden or a menu.
+
+    This is the reader's hot loop, hence one flat function.
+    """
     runs: list[Run] = []
     starts: list[int] = []
-    boxes: list[Box] = []
+    boxes: list[int] = []
+    names = {NO_NAME: 0}
     frames: list[Frame] = []
-    images: dict[int, LexborNode] = {}
-    stack: list[tuple[LexborNode, int, int, int, str]] = []
+    images: dict[int, Attributes] = {}
     outer_frames: list[list[Frame]] = []
+    stack = [(root, root.tag_id, root.attributes, BLOCK, 0, 0, "")]
     meaning_of, unknown = _ROLES.get, (INLINE, 0)
     count = marks = 0
     url = ""
     in_block = False
-    node: LexborNode | None = root
+    node = root.first_child
     while True:
         if node is None:
-            element, role, start, marks, url = stack.pop()
+            element, tag, attributes, role, start, marks, url = stack.pop()
             if count > start:
-                boxes.append((element, start, count))
+                if attributes:
+                    name = attributes.get("class") or ""
+                    if len(attributes) > 1 or not name:
+                        purpose = attributes.get("role") or attributes.get("itemprop") or ""
+                        name = f"{name}\t{attributes.get('id') or ''} {purpose}"
+                    boxes += (start, count, tag, names.setdefault(name, len(names)))
+                else:
+                    boxes += (start, count, tag, 0)
             if not stack:
                 break
             node = element.next
             if role >= BLOCK:
                 in_block = False
-                if role > BLOCK:
+                if role >= HEADING:
                     inner, frames = frames, outer_frames.pop()
                     if count > start or role >= ROW:
                         frames.append((role, element, start, count, inner))
@@ -134,66 +149,74 @@ def walk(root: LexborNode, urls: dict[int, str]) -> Layout:
                 runs.append(_SEAM_RUN)
             continue
 
-        role, mark = meaning_of(node.tag_id, unknown)
-        if role == TEXT:
+        tag = node.tag_id
+        if tag == _TEXT_ID:
             if in_block:
                 runs.append((node.text_content or "", marks, url))
-                node = node.next
-                continue
-            if node.is_empty_text_node:
-                node = node.next
-                continue
-            run = (node.text_content or "", marks, url)
-        elif role >= BLOCK or role <= ANCHOR:
-            child = node.first_child
+            elif not node.is_empty_text_node:
+                starts.append(len(runs))
+                runs.append((node.text_content or "", marks, url))
+                count += 1
+                in_block = True
+            node = node.next
+            continue
+
+        role, mark = meaning_of(tag, unknown)
+        child = node.first_child
+        if role == NOTHING or (child is None and (role <= ANCHOR or BLOCK <= role < ROW)):
+            in_block = in_block and role < BLOCK
+            node = node.next
+            continue
+        attributes = node.attributes
+        if (role == ASIDE or (attributes and not _TELLING.isdisjoint(attributes))) and sets_aside(node, attributes):
+            node = node.next
+            continue
+        if role >= BLOCK or role <= ANCHOR:
             if role >= BLOCK:
                 in_block = False
-            if child is None and role < ROW and stack:
-                node = node.next
-                continue
-            if role > BLOCK:
-                if len(outer_frames) < MAX_FRAME_DEPTH:
-                    outer_frames.append(frames)
-                    frames = []
-                else:
-                    role = BLOCK
-            stack.append((node, role, count, marks, url))
+                if role >= HEADING:
+                    if len(outer_frames) < MAX_FRAME_DEPTH:
+                        outer_frames.append(frames)
+                        frames = []
+                    else:
+                        role = BLOCK
+            stack.append((node, tag, attributes, role, count, marks, url))
             marks |= mark
             if role == ANCHOR and (url := urls.get(node.mem_id, "")):
                 marks |= LINK
             node = child
             continue
-        elif role == NEWLINE:
-            if in_block and _ends_in_break(runs):
-                in_block = False
-            elif in_block:
-                runs.append(_BREAK_RUN)
-            node = node.next
-            continue
-        elif role == PICTURE:
-            images[len(runs)] = node
-            run = ("", marks | IMAGE, url)
-        elif role == FORMULA:
-            run = (formula_text(node), marks | CODE, url)
-        else:
-            run = (code_text(node), VERBATIM, "") if role == PRE else ("", RULE, "")
-            frames.append((role, node, count, count + 1, []))
-            in_block = False
 
-        if not in_block:
+        if role == NEWLINE:
+            in_block = in_block and not _ends_in_break(runs)
+            if in_block:
+                runs.append(_BREAK_RUN)
+        elif role >= DIVIDER:
             starts.append(len(runs))
-            boxes.append((None, count, count + 1))
+            runs.append((code_text(node), VERBATIM, "") if role == PRE else ("", RULE, ""))
+            frames.append((role, node, count, count + 1, []))
+            boxes += (count, count + 1, tag, 0)
             count += 1
-            in_block = role < DIVIDER
+            in_block = False
+        elif role == FORMULA or not _is_ornament(attributes):
             if not in_block:
-                boxes.append((node, count - 1, count))
-        runs.append(run)
+                starts.append(len(runs))
+                count += 1
+                in_block = True
+            if role == PICTURE:
+                images[len(runs)] = attributes
+            runs.append(("", marks | IMAGE, url) if role == PICTURE else (formula_text(node), marks | CODE, url))
         node = node.next
 
     starts.append(len(runs))
     pieces = [run[0] for run in runs]
     texts = [squeeze(pieces[a] if b - a == 1 else "".join(pieces[a:b])) for a, b in pairwise(starts)]
-    return Layout(runs, starts, texts, boxes, frames, images)
+    return Layout(runs, starts, texts, boxes, list(names), frames, images)
+
+
+def _is_ornament(image: Attributes) -> bool:
+    """An image with an empty alt text is one, and so is a tracking pixel."""
+    return not image.get("alt") and ("alt" in image or image.get("width") in ("0", "1"))
 
 
 def _ends_in_break(runs: list[Run]) -> bool:

@@ -41,19 +41,19 @@ _SHELL_WORDS = re.compile(
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app]"
 
 
-def stand_in(page: Page, texts: list[str]) -> str | None:
+def stand_in(page: Page, title: str, texts: list[str]) -> str | None:
     """What to say of the page, if it is one."""
     chars = sum(map(len, texts))
     if chars > MAX_WALL_CHARS:
         return None
-    if _WALL_TITLE.match(page.title):
+    if _WALL_TITLE.match(title):
         return BOT_WALL
     if chars > MAX_WALL_CHARS // 2:
         return None
     text = "\n".join(texts).lower().replace("’", "'")
     if _WALL_WORDS.search(text) or (chars <= MAX_SHELL_CHARS and _WALL_SOURCE.search(page.source)):
         return BOT_WALL
-    if chars > MAX_SHELL_CHARS or not page.has_script:
+    if chars > MAX_SHELL_CHARS or not page.scripts:
         return None
     if _SHELL_WORDS.search(text) or any(not node.text(strip=True) for node in page.tree.css(_MOUNT_POINTS)):
         return SHELL

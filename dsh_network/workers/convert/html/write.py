@@ -10,13 +10,13 @@ from dsh_network.workers.convert.html import walk
 from dsh_network.workers.convert.html.code import code_language
 from dsh_network.workers.convert.html.grids import data_rows, number, spans
 from dsh_network.workers.convert.html.links import Links
-from dsh_network.workers.convert.html.walk import Frame, Layout, Run
+from dsh_network.workers.convert.html.walk import Attributes, Frame, Layout, Run
 
 # Lists and quotes nested deeper than this are written flat: Markdown readers drop what lies deeper than they allow.
 MAX_NESTING = 16
 
 _STYLES = md.READY - 1
-_NOT_PLAIN = _STYLES | walk.LINK | walk.IMAGE | walk.BREAK | walk.SEAM
+_NOT_PLAIN = _STYLES | walk.LINK | walk.IMAGE | walk.BREAK | walk.SEAM | walk.VERBATIM
 # Two elements that touch are often set apart by a style sheet. The characters at the seam tell: "Price" + "$5".
 _WORD_SEAM = re.compile(r"[a-z][A-Z0-9$€£]|[0-9%)!?:][A-Z$€£]|\.[A-Z]")
 _PERMALINK_SIGNS = frozenset({"", "#", "¶", "§", "🔗"})
@@ -136,12 +136,12 @@ class Writer:
 
     def _inline(self, block: int, adding: int = 0, without: int = 0) -> str:
         layout = self._layout
-        start = layout.starts[block]
-        if layout.starts[block + 1] - start == 1 and not adding:
-            marks = layout.runs[start][1] & ~without
-            if not marks & (_NOT_PLAIN | walk.VERBATIM):
-                return md.escape(layout.texts[block] + " ")[:-1]
-        return md.inline(self.runs(block, adding, without))
+        marks = adding
+        for run in layout.runs[layout.starts[block] : layout.starts[block + 1]]:
+            marks |= run[1]
+        if marks & _NOT_PLAIN & ~without:
+            return md.inline(self.runs(block, adding, without))
+        return md.escape(layout.texts[block] + " ")[:-1]
 
     def runs(self, block: int, adding: int = 0, without: int = 0) -> list[Run]:
         """The block's runs as the Markdown writer takes them."""
@@ -174,12 +174,8 @@ class Writer:
                 self.urls.append(url)
         return runs
 
-    def _image(self, node: LexborNode) -> str:
-        """Nothing for an ornament, which has an empty alt text, or for a tracking pixel."""
-        attributes = node.attributes
+    def _image(self, attributes: Attributes) -> str:
         alt = attributes.get("alt") or ""
-        if not alt.strip() and ("alt" in attributes or attributes.get("width") in ("0", "1")):
-            return ""
         source = next(filter(None, map(attributes.get, _LAZY_SOURCES)), "")
         return md.image(alt, self._links.absolute(source) if source and not source.startswith("data:") else "")
 

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
 from dsh_network.workers.convert.markdown.characters import clean, escape, squeeze
@@ -19,7 +17,7 @@ _RAISED = str.maketrans(_SCRIPT_SIGNS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LOWERED = str.maketrans(_SCRIPT_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 # Raised by custom only: they mean the same on the line.
 _LEVEL_SUPERSCRIPTS = frozenset({"st", "nd", "rd", "th", "er", "re", "ème", "TM", "SM"})
-_SPACES = re.compile(r"[ \t]{2,}|\t")
+_SPACES = re.compile("  +")
 _BACKTICKS = re.compile("`+")
 _BRACKET = re.compile(r"\\.|[\[\]]")
 _UNSAFE_IN_TARGET = re.compile(r"[\x00-\x20\x7f<>()\\`|]")
@@ -44,14 +42,29 @@ class Run(NamedTuple):
 def inline(runs: Iterable[tuple[str, int, str]]) -> str:
     """Inline Markdown for the whole of a paragraph, heading or cell. Like neighbours merge, however they were cut."""
     pieces: list[_Piece] = []
-    for url, group in groupby(_merged(runs), itemgetter(2)):
-        written = [_piece(plain, style, bool(url)) for plain, style, _ in group]
-        if url:
-            _add_link(pieces, written, url)
+    label: list[_Piece] = []
+    label_url = ""
+    for plain, style, url in _merged(runs):
+        if label and url != label_url:
+            pieces.append(_linked(label, label_url))
+            label = []
+        if style & (SUP | SUB):
+            plain = _script(plain, style)
+        if style & READY:
+            markdown = plain
+        elif style & CODE:
+            before, core, after = _trimmed(plain)
+            markdown = before + code_span(core) + after
         else:
-            pieces += written
-    markdown = _emphasised(pieces, " ", " ")
-    return markdown.strip()
+            markdown = _escape_label(plain) if url else escape(plain)
+        if url:
+            label.append((markdown, style & _EMPHASIS))
+            label_url = url
+        else:
+            pieces.append((markdown, style & _EMPHASIS))
+    if label:
+        pieces.append(_linked(label, label_url))
+    return _emphasised(pieces, " ", " ").strip()
 
 
 def emphasis(markdown: str, style: int) -> str:
@@ -81,42 +94,30 @@ def image(alt: str, url: str) -> str:
 
 
 def _merged(runs: Iterable[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
-    """Clean runs, each unlike its neighbours, with single spaces."""
-    groups: list[tuple[list[str], int, str]] = []
+    """Clean runs, each unlike its neighbours, with single spaces. A space ends the last, as nothing else follows it."""
+    merged = []
     parts: list[str] = []
-    last_style, last_url = -1, ""
+    last_style, last_url = 0, ""
+    after_space = True
     for plain, style, url in runs:
-        plain = clean(plain)
+        if not plain.isprintable():
+            plain = clean(plain).replace("\t", " ")
+        if "  " in plain:
+            plain = _SPACES.sub(" ", plain)
+        if after_space:
+            plain = plain.removeprefix(" ")
         if not plain:
             continue
-        if style == last_style and url == last_url:
-            parts.append(plain)
-        else:
+        after_space = plain[-1] in " \n"
+        if style != last_style or url != last_url:
+            if parts:
+                merged.append(("".join(parts), last_style, last_url))
             parts, last_style, last_url = [plain], style, url
-            groups.append((parts, style, url))
-    merged = []
-    after_space = True
-    for parts, style, url in groups:
-        plain = "".join(parts)
-        if "  " in plain or "\t" in plain:
-            plain = _SPACES.sub(" ", plain)
-        if after_space and plain[0] == " ":
-            plain = plain[1:]
-        if plain:
-            after_space = plain[-1] in " \n"
-            merged.append((_script(plain, style) if style & (SUP | SUB) else plain, style, url))
+        else:
+            parts.append(plain)
+    if parts:
+        merged.append(("".join(parts) + " ", last_style, last_url))
     return merged
-
-
-def _piece(plain: str, style: int, in_link: bool) -> _Piece:
-    if style & READY:
-        markdown = plain
-    elif style & CODE:
-        before, core, after = _trimmed(plain)
-        markdown = before + code_span(core) + after
-    else:
-        markdown = _escape_label(plain) if in_link else escape(plain)
-    return markdown, style & _EMPHASIS
 
 
 def _script(plain: str, style: int) -> str:
@@ -128,32 +129,38 @@ def _script(plain: str, style: int) -> str:
     return before + core + after
 
 
-def _add_link(pieces: list[_Piece], label: list[_Piece], url: str) -> None:
-    shared = _EMPHASIS
-    for _, style in label:
-        shared &= style
-    before, core, after = _trimmed(_emphasised([(each, style & ~shared) for each, style in label], " ", " "))
-    pieces.append((before + link(core.replace("\n", " "), url) + after, shared))
+def _linked(label: list[_Piece], url: str) -> _Piece:
+    markdown, shared = label[0]
+    if len(label) > 1:
+        for _, style in label:
+            shared &= style
+        markdown = _emphasised([(each, style & ~shared) for each, style in label], " ", " ")
+    before, core, after = _trimmed(markdown)
+    return before + link(core.replace("\n", " "), url) + after, shared
 
 
 def _emphasised(pieces: list[_Piece], before: str, after: str) -> str:
     """`before` and `after` are the neighbouring characters, which decide whether a mark would be read as one."""
-    styles = 0
-    for _, style in pieces:
-        styles |= style
-    if not styles:
-        return _joined([markdown for markdown, _ in pieces])
-    outer = styles & -styles
-    groups = [(bool(on), list(group)) for on, group in groupby(pieces, lambda piece: piece[1] & outer)]
-    written = []
-    for index, (on, group) in enumerate(groups, 1):
-        following = groups[index][1][0][0][:1] if index < len(groups) else after
-        markdown = _emphasised([(each, style & ~outer) for each, style in group], before, following)
-        if on:
+    written: list[str] = []
+    index, count = 0, len(pieces)
+    while index < count:
+        markdown, style = pieces[index]
+        index += 1
+        if style:
+            outer = style & -style
+            group = [(markdown, style ^ outer)]
+            while index < count and pieces[index][1] & outer:
+                group.append((pieces[index][0], pieces[index][1] ^ outer))
+                index += 1
+            following = pieces[index][0][:1] if index < count else after
+            if len(group) > 1 or style != outer:
+                markdown = _emphasised(group, before, following)
             markdown = _marked(markdown, _MARKS[outer], before, following)
+        if before == "!" and markdown[:1] == "[" and written:  # or the link would be an image
+            written[-1] = written[-1][:-1] + "\\!"
         written.append(markdown)
         before = markdown[-1:] or before
-    return _joined(written)
+    return "".join(written)
 
 
 def _marked(markdown: str, mark: str, before: str, after: str) -> str:
@@ -177,15 +184,6 @@ def _marked(markdown: str, mark: str, before: str, after: str) -> str:
             return markdown
         core, trail = core[:-1], core[-1]
     return f"{lead}{mark}{core}{mark}{trail}"
-
-
-def _joined(spans: list[str]) -> str:
-    if len(spans) == 1:
-        return spans[0]
-    for index in range(len(spans) - 1):
-        if spans[index][-1:] == "!" and spans[index + 1][:1] == "[":  # or the link would be an image
-            spans[index] = spans[index][:-1] + "\\!"
-    return "".join(spans)
 
 
 def _is_letter(char: str) -> bool:
