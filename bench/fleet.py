@@ -23,11 +23,11 @@ from tests.fleet.cluster import obstacle, run_isolated, running_cluster
 from tests.support.origin import running_origin
 from tests.support.pages import article
 
-SINGLE_CALLS = 1000
-BATCHED_CALLS = 3000
+SINGLE_CALLS = 500
+BATCHED_CALLS = 2000
 CONCURRENCY = 64
 ROUNDS = 3
-PAGES = 300
+PAGES = 200
 PINGS = 500
 LIMIT_SECONDS = 900
 

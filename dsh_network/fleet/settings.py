@@ -91,7 +91,8 @@ class Settings:
         config = self.config()
         server = server_settings({PREFIX + name.upper(): text for name, text in self.for_supervisor().items()})
         own = {GUARDS.get(name) or re.sub("[A-Z]", r"_\g<0>", name).lower(): config[name] for name in _HOSTS_OWN}
-        return vars(server) | vars(config.call_settings) | own | {"spread": self.spread}
+        effect = vars(server) | vars(config.call_settings) | own | {"spread": self.spread}
+        return {name: tuple(value) if isinstance(value, list) else value for name, value in effect.items()}
 
 
 class FixedStore(ConfigStore):

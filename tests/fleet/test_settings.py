@@ -26,7 +26,7 @@ def test_the_file_the_variables_and_the_keywords_are_all_taken_once(file, monkey
     monkeypatch.delenv("DSH_NETWORK_CACHE_BYTES")
     settings = pickle.loads(pickled)
     config = FixedStore(settings).current()
-    assert (config.call_settings.allowlist, config["maxRedirects"]) == (("a.example",), 1)
+    assert (config.variables["DSH_NETWORK_ALLOWLIST"], config["maxRedirects"]) == ("a.example", 1)
     assert settings.for_supervisor() == {"cache_bytes": "5", "robots": "true"}
     assert not config["allowConfigEdit"]
     assert b"this-machines-secret" not in pickled and "secret" not in repr(settings)
