@@ -26,14 +26,26 @@ export const VIEWS = {
     opens: true,
     title: () => t("Read"),
     subject: (args) => args.url ?? cached(args.cacheId),
-    badges: (meta) => [statusBadge(meta), typeBadge(meta), meta.linkCount > 0 && badge(counted(meta.linkCount, "{n} link", "{n} links"))],
+    badges: (meta) => [
+      statusBadge(meta),
+      typeBadge(meta),
+      meta.linkCount > 0 && badge(counted(meta.linkCount, "{n} link", "{n} links")),
+    ],
     isEmpty: (meta) => !meta.content.trim(),
     whenEmpty: () => t("There is no text."),
     body: (meta) => [
       redirect(meta),
       meta.content && (meta.format === "raw" || meta.outline ? source(meta.content) : preview(meta.content)),
       paging(meta),
-      folded(t("Links"), meta.links.length, meta.linkCount, h("ul.bare", meta.links.map(({ text, url }) => h("li", link(url, text))))),
+      folded(
+        t("Links"),
+        meta.links.length,
+        meta.linkCount,
+        h(
+          "ul.bare",
+          meta.links.map(({ text, url }) => h("li", link(url, text))),
+        ),
+      ),
     ],
   },
 
@@ -46,7 +58,12 @@ export const VIEWS = {
     whenEmpty: () => t("The reply has no body."),
     body(meta) {
       const headers = meta.headers.slice(0, SHOWN_HEADERS).map(({ name, value }) => [name, h("code", value)]);
-      return [redirect(meta), meta.body && source(meta.body), paging(meta), folded(t("Headers"), headers.length, meta.headers.length, facts(headers))];
+      return [
+        redirect(meta),
+        meta.body && source(meta.body),
+        paging(meta),
+        folded(t("Headers"), headers.length, meta.headers.length, facts(headers)),
+      ];
     },
   },
 
@@ -61,7 +78,11 @@ export const VIEWS = {
       typeBadge(meta),
       statusBadge(meta),
     ],
-    body: (meta) => facts([[t("Saved as"), h("code.path", meta.path)], [t("From"), link(meta.finalUrl)]]),
+    body: (meta) =>
+      facts([
+        [t("Saved as"), h("code.path", meta.path)],
+        [t("From"), link(meta.finalUrl)],
+      ]),
   },
 
   web_sitemap: {
@@ -88,7 +109,10 @@ export const VIEWS = {
     badges: ({ action, config, changed, persisted }) =>
       action === "get"
         ? badge(counted(config.searchEngines.length, "{n} engine", "{n} engines"))
-        : [badge(counted(changed.length, "{n} change", "{n} changes")), persisted ? badge(t("Saved"), "good") : badge(t("Not saved"), "warn")],
+        : [
+            badge(counted(changed.length, "{n} change", "{n} changes")),
+            persisted ? badge(t("Saved"), "good") : badge(t("Not saved"), "warn"),
+          ],
     body: ({ config, changed = [], ignored = {} }) => [
       changed.length > 0 && facts(changed.map((name) => [name, h("code", JSON.stringify(config[name]))])),
       Object.entries(ignored).map(([name, reason]) => notice("warn", `${name}: ${reason}`)),
@@ -129,7 +153,15 @@ function folded(title, shown, total, content) {
 
 function portal({ domain, description, category, priority, language, region, hasSearchUrl }) {
   const tags = [category, `p${priority}`, language, region, hasSearchUrl && t("Searchable")].filter(Boolean);
-  return h("li", h(".line", link(`https://${domain}`, domain), tags.map((tag) => badge(tag))), h("p", description));
+  return h(
+    "li",
+    h(
+      ".line",
+      link(`https://${domain}`, domain),
+      tags.map((tag) => badge(tag)),
+    ),
+    h("p", description),
+  );
 }
 
 function overview(config) {
@@ -142,8 +174,18 @@ function overview(config) {
   ];
   return facts([
     [t("Engines"), config.searchEngines.join(" → ")],
-    [t("Timeouts"), `${t("Read")} ${seconds("fetchTimeoutMs")} · HTTP ${seconds("httpTimeoutMs")} · ${t("Search")} ${seconds("searchTimeoutMs")}`],
-    [t("Limits"), t("{hits} hits · {redirects} redirects · {characters} characters", { hits: config.searchMaxResults, redirects: config.maxRedirects, characters: config.maxBodyChars })],
+    [
+      t("Timeouts"),
+      `${t("Read")} ${seconds("fetchTimeoutMs")} · HTTP ${seconds("httpTimeoutMs")} · ${t("Search")} ${seconds("searchTimeoutMs")}`,
+    ],
+    [
+      t("Limits"),
+      t("{hits} hits · {redirects} redirects · {characters} characters", {
+        hits: config.searchMaxResults,
+        redirects: config.maxRedirects,
+        characters: config.maxBodyChars,
+      }),
+    ],
     [t("Allowlist"), config.allowlist.join(", ") || t("Any public host")],
     [t("Safety"), h(".line", guards)],
   ]);

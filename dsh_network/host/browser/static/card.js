@@ -20,7 +20,7 @@ export function toolCard({ name, args, result }, open = undefined) {
     failed: () => badge(t("Failed"), "bad"),
     foreign: () => [],
   };
-  const failure = () => (attemptList(meta?.attempts) || failureNotice(result));
+  const failure = () => attemptList(meta?.attempts) || failureNotice(result);
   const bodies = {
     running: () => h("pre.scroll", JSON.stringify(args, null, 2)),
     done: () => [view.body(meta), notes(meta)],
@@ -33,7 +33,13 @@ export function toolCard({ name, args, result }, open = undefined) {
 
   // A model's arguments may be of any type.
   const subject = String(view.subject(args, meta ?? {}) ?? "");
-  const summary = h("summary", icon(view.icon), view.title(), subject && h("span.subject", { title: subject }, subject), marks[state]());
+  const summary = h(
+    "summary",
+    icon(view.icon),
+    view.title(),
+    subject && h("span.subject", { title: subject }, subject),
+    marks[state](),
+  );
   const card = h("details.card", { "data-tool": name, "data-state": state === "nothing" ? "empty" : state }, summary);
   card.open = open ?? Boolean(view.opens && result);
   // Built when first seen: a long session has hundreds of cards.

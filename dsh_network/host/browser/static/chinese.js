@@ -60,7 +60,8 @@ export const CHINESE = {
   "on": "开",
   "off": "关",
   "Timeouts": "超时",
-  "{hits} hits · {redirects} redirects · {characters} characters": "{hits} 条结果 · {redirects} 次重定向 · {characters} 个字符",
+  "{hits} hits · {redirects} redirects · {characters} characters":
+    "{hits} 条结果 · {redirects} 次重定向 · {characters} 个字符",
   "Any public host": "任意公网主机",
   "{n} hits": "{n} 条结果",
   "{n} links": "{n} 个链接",
@@ -77,7 +78,8 @@ export const CHINESE = {
   "Number of hits": "结果数量",
   "Search is switched off in the network settings.": "搜索已在网络设置中关闭。",
   "Searching…": "搜索中…",
-  "See what your agent would find, and open a hit to read it as the agent would.": "看看智能体会搜到什么；打开一条结果，即可看到它读到的内容。",
+  "See what your agent would find, and open a hit to read it as the agent would.":
+    "看看智能体会搜到什么；打开一条结果，即可看到它读到的内容。",
   "No engine could answer.": "没有引擎能够响应。",
   "Recent": "最近",
   "Forget recent queries": "清除最近的搜索",
@@ -127,7 +129,7 @@ export const CHINESE = {
   "Characters. The rest is cut.": "按字符计，超出部分会被截断。",
   "Safety": "安全",
   "Allowlist": "白名单",
-  "Only these hosts can be reached, search engines included. Empty allows any public host.": "只能访问这些主机，搜索引擎也不例外。留空则允许任意公网主机。",
+  "Only these hosts can be reached, search engines included.": "只能访问这些主机，搜索引擎也不例外。",
   "HTTP methods": "HTTP 方法",
   "What http_request may send.": "http_request 可以使用的方法。",
   "Block private addresses": "拦截内网地址",
@@ -156,7 +158,8 @@ export const CHINESE = {
   "Move {name} down": "下移 {name}",
   "Remove {name}": "移除 {name}",
   "This version has no such engine.": "当前版本没有这个引擎。",
-  "Also changed elsewhere. Save again to apply your changes over that.": "别处也做了修改。再次保存将在其基础上应用你的更改。",
+  "Also changed elsewhere. Save again to apply your changes over that.":
+    "别处也做了修改。再次保存将在其基础上应用你的更改。",
   "Stored under a name that this form does not know": "以本表单不认识的名称保存的选项",
   "e.g. {example}": "例如 {example}",
   "Endpoint": "服务地址",

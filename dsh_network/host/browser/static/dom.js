@@ -37,7 +37,8 @@ const ICONS = {
   exchange: "M2 5h11.5L11 2.5M14 11H2.5L5 13.5",
   download: "M8 2v8.5M4.5 7 8 10.5 11.5 7M2.5 14h11",
   map: "M1.5 4 6 2.5l4 1.5 4.5-1.5V12L10 13.5 6 12l-4.5 1.5zM6 2.5V12M10 4v9.5",
-  sliders: "M2 5h6m3 0h3M2 11h3m3 0h6M9.5 3.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M6.5 9.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3",
+  sliders:
+    "M2 5h6m3 0h3M2 11h3m3 0h6M9.5 3.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M6.5 9.5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3",
   up: "M4 10l4-4 4 4",
   down: "M4 6l4 4 4-4",
   back: "M10 4 6 8l4 4",
@@ -47,11 +48,19 @@ const ICONS = {
 };
 
 export function icon(name) {
-  return svg("svg", { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+  return svg(
+    "svg",
+    { "class": "icon", "viewBox": "0 0 16 16", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
 }
 
 export function iconButton(name, label, onclick, properties = {}) {
-  return h("button.plain", { type: "button", title: label, "aria-label": label, onclick, ...properties }, icon(name));
+  return h(
+    "button.plain",
+    { "type": "button", "title": label, "aria-label": label, onclick, ...properties },
+    icon(name),
+  );
 }
 
 export function button(label, onclick, properties = {}) {
@@ -74,7 +83,7 @@ export function badge(text, tone) {
 }
 
 export function notice(tone, ...children) {
-  return h(".notice", { "data-tone": tone, role: tone === "bad" ? "alert" : "status" }, children);
+  return h(".notice", { "data-tone": tone, "role": tone === "bad" ? "alert" : "status" }, children);
 }
 
 /** A link to a web address, and plain text for any other kind. */
@@ -95,5 +104,8 @@ export function hostOf(url) {
 /** Rows of [name, value]; those without a value are left out. */
 export function facts(rows) {
   const known = rows.filter(([, value]) => !NOTHING.includes(value));
-  return h("dl.facts", known.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    known.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }

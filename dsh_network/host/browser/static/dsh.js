@@ -31,7 +31,10 @@ export async function install(ctx, React) {
   const Panel = component("panel", (_props, signal) => searchPanel(signal));
   const Card = component("", ({ toolName, block }) => toolCard(callOf(toolName, block)));
   add({ name: "settings.section", id: "dsh-network", order: 50, label: () => t("Network") }, Settings);
-  add({ name: "sidebar.panellist", id: PANEL, order: 20, label: () => t("Web search") }, component("glyph", () => icon("globe")));
+  add(
+    { name: "sidebar.panellist", id: PANEL, order: 20, label: () => t("Web search") },
+    component("glyph", () => icon("globe")),
+  );
   add({ name: "main", key: PANEL }, Panel);
   for (const key of TOOL_NAMES) add({ name: "tool.call.toolview", key, priority: CARD_PRIORITY }, Card);
 }

@@ -12,12 +12,23 @@ export function engineChain({ saver, onUpdate }, engines) {
   const setChain = (ids) => saver.edit({ searchEngines: ids });
 
   function about(engine) {
-    const key = hasKey(engine) ? badge(t("Key stored"), "good") : engine.credential === "required" && badge(t("Needs a key"), "warn");
-    return h(".grow", h(".line", engine.title, key, engine.billed && badge(t("Billed"))), h("small", t(engine.description)));
+    const key = hasKey(engine)
+      ? badge(t("Key stored"), "good")
+      : engine.credential === "required" && badge(t("Needs a key"), "warn");
+    return h(
+      ".grow",
+      h(".line", engine.title, key, engine.billed && badge(t("Billed"))),
+      h("small", t(engine.description)),
+    );
   }
 
   function editButton(engine, properties) {
-    return iconButton("edit", t("Edit {name}", { name: engine.title }), () => editEngine(box, saver, engine), properties);
+    return iconButton(
+      "edit",
+      t("Edit {name}", { name: engine.title }),
+      () => editEngine(box, saver, engine),
+      properties,
+    );
   }
 
   function row(id, place, ids) {
@@ -30,7 +41,12 @@ export function engineChain({ saver, onUpdate }, engines) {
       iconButton("up", t("Move {name} up", { name }), move(-1), action("up", place === 0)),
       iconButton("down", t("Move {name} down", { name }), move(1), action("down", place === ids.length - 1)),
       editButton(engine, action("edit", !known)),
-      iconButton("close", t("Remove {name}", { name }), () => setChain(ids.toSpliced(place, 1)), action("remove", ids.length === 1)),
+      iconButton(
+        "close",
+        t("Remove {name}", { name }),
+        () => setChain(ids.toSpliced(place, 1)),
+        action("remove", ids.length === 1),
+      ),
     ];
     return h("li.row", h("span.place", place + 1), about(engine), h(".actions", actions));
   }
@@ -39,13 +55,21 @@ export function engineChain({ saver, onUpdate }, engines) {
     const choose = (engine) => () => {
       dialog.close();
       setChain([...chain(), engine.id]);
-      if (engine.hasOwnEndpoint || (engine.credential === "required" && !hasKey(engine))) editEngine(box, saver, engine);
+      if (engine.hasOwnEndpoint || (engine.credential === "required" && !hasKey(engine)))
+        editEngine(box, saver, engine);
     };
-    const rows = engines.filter(({ id }) => !chain().includes(id)).map((engine) => {
-      const label = t("Add {name}", { name: engine.title });
-      // A key outlasts its engine's place in the chain, and can be cleared from here.
-      return h("li.row", about(engine), hasKey(engine) && editButton(engine), button(t("Add"), choose(engine), { "aria-label": label }));
-    });
+    const rows = engines
+      .filter(({ id }) => !chain().includes(id))
+      .map((engine) => {
+        const label = t("Add {name}", { name: engine.title });
+        // A key outlasts its engine's place in the chain, and can be cleared from here.
+        return h(
+          "li.row",
+          about(engine),
+          hasKey(engine) && editButton(engine),
+          button(t("Add"), choose(engine), { "aria-label": label }),
+        );
+      });
     const dialog = openDialog(box, t("Add an engine"), h("ul.bare", rows));
   }
 
@@ -59,7 +83,9 @@ export function engineChain({ saver, onUpdate }, engines) {
     add.disabled = engines.every(({ id }) => chain().includes(id));
     if (!focused) return;
     // The keyboard stays with the engine that it was on.
-    const same = [...list.querySelectorAll("button:enabled")].filter(({ dataset }) => dataset.engine === focused.engine);
+    const same = [...list.querySelectorAll("button:enabled")].filter(
+      ({ dataset }) => dataset.engine === focused.engine,
+    );
     (same.find(({ dataset }) => dataset.action === focused.action) ?? same[0] ?? add).focus();
   });
   return box;

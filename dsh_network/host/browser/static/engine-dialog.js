@@ -21,7 +21,7 @@ export function openDialog(parent, title, content, onSave) {
   // dsh's settings window would take Escape and Tab for itself.
   const onkeydown = (event) => event.stopPropagation();
   const form = h("form.stack", { onsubmit }, head, content, h("footer.line", buttons));
-  const dialog = h("dialog", { "aria-label": title, onkeydown, onclose: () => dialog.remove() }, form);
+  const dialog = h("dialog", { "aria-label": title, onkeydown, "onclose": () => dialog.remove() }, form);
   parent.append(dialog);
   dialog.showModal();
   dialog.querySelector("input:read-write, select, li button")?.focus();
@@ -32,10 +32,21 @@ export function editEngine(parent, saver, engine) {
   const storedNow = () => saver.stored.value.searchEngineConfigs[engine.id] ?? { options: {} };
   const stored = storedNow();
   const key = keyField(engine, stored.hasApiKey);
-  const endpoint = h("input", { type: "url", defaultValue: (engine.hasOwnEndpoint && stored.endpoint) || engine.origin, readOnly: !engine.hasOwnEndpoint });
+  const endpoint = h("input", {
+    type: "url",
+    defaultValue: (engine.hasOwnEndpoint && stored.endpoint) || engine.origin,
+    readOnly: !engine.hasOwnEndpoint,
+  });
   // A file may hold options under other names. They are shown too, so that they can be removed.
   const undeclared = Object.keys(stored.options).filter((name) => !engine.options.some((each) => each.name === name));
-  const options = [...engine.options, ...undeclared.map((name) => ({ name, kind: "text", description: t("Stored under a name that this form does not know") }))];
+  const options = [
+    ...engine.options,
+    ...undeclared.map((name) => ({
+      name,
+      kind: "text",
+      description: t("Stored under a name that this form does not know"),
+    })),
+  ];
   const inputs = options.map((option) => {
     const initial = String((option.field ? saver.stored.value[option.field] : stored.options[option.name]) ?? "");
     return { option, initial, input: optionInput(option, initial) };
@@ -70,7 +81,12 @@ function keyField({ credential, keyNoun, billed }, isStored) {
   const label = { key: t("API key"), token: t("Token"), cookie: "Cookie" }[keyNoun];
   const whenEmpty = credential === "required" ? t("Required") : t("Optional");
   const placeholder = isStored ? t("Stored. Type to replace it.") : whenEmpty;
-  const input = h("input.grow", { type: "password", autocomplete: "new-password", placeholder, "aria-label": label });
+  const input = h("input.grow", {
+    "type": "password",
+    "autocomplete": "new-password",
+    placeholder,
+    "aria-label": label,
+  });
   let isCleared = false;
   const clear = button(t("Clear"), () => {
     isCleared = clear.disabled = true;
@@ -87,8 +103,18 @@ function optionInput({ kind, choices, bounds, example }, value) {
   const oninput = ({ target }) => target.setCustomValidity("");
   if (kind === "choice" || kind === "boolean") {
     const all = new Set(["", ...(kind === "choice" ? choices : ["true", "false"]), value]);
-    return select([...all].map((each) => [each, each || t("Default")]), value, { oninput });
+    return select(
+      [...all].map((each) => [each, each || t("Default")]),
+      value,
+      { oninput },
+    );
   }
   const placeholder = kind === "integer" ? bounds.join("–") : example && t("e.g. {example}", { example });
-  return h("input", { value, placeholder, inputMode: kind === "integer" ? "numeric" : "text", spellcheck: false, oninput });
+  return h("input", {
+    value,
+    placeholder,
+    inputMode: kind === "integer" ? "numeric" : "text",
+    spellcheck: false,
+    oninput,
+  });
 }

@@ -35,12 +35,22 @@ export class Reader {
       else this.#goTo(0);
     };
     const oninput = ({ target }) => (this.#words = target.value);
-    const find = h("input.grow", { type: "search", value: this.#words, placeholder: t("Find in page"), "aria-label": t("Find in page"), oninput });
+    const find = h("input.grow", {
+      "type": "search",
+      "value": this.#words,
+      "placeholder": t("Find in page"),
+      "aria-label": t("Find in page"),
+      oninput,
+    });
     const onchange = ({ target }) => {
       this.#asSource = target.checked;
       this.#drawText();
     };
-    const asSource = h("label.tick", h("input", { type: "checkbox", checked: this.#asSource, onchange }), h("small", t("Markdown source")));
+    const asSource = h(
+      "label.tick",
+      h("input", { type: "checkbox", checked: this.#asSource, onchange }),
+      h("small", t("Markdown source")),
+    );
     const [header, outline, text] = [h("header"), h("div"), h("article.stack.reader-text", { tabIndex: -1 })];
     const back = button([icon("back"), t("Back to hits")], this.#onClose);
     this.#parts = { header, outline, text, back };
@@ -65,7 +75,8 @@ export class Reader {
   }
 
   async #fetch(post, args) {
-    const ask = (source) => post("page", { ...source, ...args }).catch((error) => ({ text: error.message, isError: true }));
+    const ask = (source) =>
+      post("page", { ...source, ...args }).catch((error) => ({ text: error.message, isError: true }));
     const { cacheId } = this.#head;
     let result = cacheId && (await ask({ cacheId }));
     // A cache id lasts a few minutes, and a person may take longer.
@@ -94,7 +105,12 @@ export class Reader {
 
   #drawHeader() {
     const { title, finalUrl } = this.#head;
-    const source = h(".line", h("small", link(finalUrl || this.#hit.url)), statusBadge(this.#head), typeBadge(this.#head));
+    const source = h(
+      ".line",
+      h("small", link(finalUrl || this.#hit.url)),
+      statusBadge(this.#head),
+      typeBadge(this.#head),
+    );
     fill(this.#parts.header, h("h1", title || this.#hit.title || this.#hit.url), source);
   }
 
@@ -102,9 +118,15 @@ export class Reader {
     const top = this.#headings.reduce((least, { level }) => Math.min(least, level), Infinity);
     const jumps = this.#headings.map(({ level, title, offset }) => {
       const depth = Math.min(level - top, OUTLINE_DEPTHS - 1);
-      return h("li", button(title, () => this.#goTo(offset), { className: "jump", "data-depth": depth }));
+      return h(
+        "li",
+        button(title, () => this.#goTo(offset), { "className": "jump", "data-depth": depth }),
+      );
     });
-    fill(this.#parts.outline, jumps.length > 0 && h("details.outline", { open: true }, h("summary", t("Outline")), h("ol.bare", jumps)));
+    fill(
+      this.#parts.outline,
+      jumps.length > 0 && h("details.outline", { open: true }, h("summary", t("Outline")), h("ol.bare", jumps)),
+    );
   }
 
   #drawText() {
@@ -120,9 +142,17 @@ export class Reader {
 
   #passages(passages, texts) {
     const tally = h("span.grow.faint", counted(passages.length, "{n} passage", "{n} passages"));
-    const jump = ({ heading, offset }) => button(`${heading || t("Read from here")} →`, () => this.#goTo(offset), { className: "chip" });
+    const jump = ({ heading, offset }) =>
+      button(`${heading || t("Read from here")} →`, () => this.#goTo(offset), { className: "chip" });
     const sections = passages.map((passage, index) => h("section.passage", jump(passage), texts[index]));
-    return [h(".line", tally, button(t("Whole text"), () => this.#goTo(0))), sections];
+    return [
+      h(
+        ".line",
+        tally,
+        button(t("Whole text"), () => this.#goTo(0)),
+      ),
+      sections,
+    ];
   }
 
   #pager({ cacheSlice, nextOffset }) {

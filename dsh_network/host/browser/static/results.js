@@ -26,20 +26,34 @@ export function hitList(items, onOpen) {
         onOpen(hit);
       };
       const site = onOpen ? link(hit.url, hostOf(hit.url), icon("outside")) : hostOf(hit.url);
-      return h("li", title, h("small.hit-source", site, hit.published_at && ` · ${hit.published_at}`), hit.snippet && h("p", { dir: "auto" }, hit.snippet));
+      return h(
+        "li",
+        title,
+        h("small.hit-source", site, hit.published_at && ` · ${hit.published_at}`),
+        hit.snippet && h("p", { dir: "auto" }, hit.snippet),
+      );
     }),
   );
 }
 
 /** The engines that failed, in order, and then the one that answered. */
 export function attemptList(attempts = [], answered = undefined) {
-  const failed = attempts.filter(({ engine }) => engine).map(({ engine, error }) => h("li", badge(engine, "warn"), error));
+  const failed = attempts
+    .filter(({ engine }) => engine)
+    .map(({ engine, error }) => h("li", badge(engine, "warn"), error));
   const last = answered && h("li", badge(answered, "good"), t("answered"));
   return failed.length > 0 && h("ol.bare.attempts", { "aria-label": t("Attempts") }, failed, last);
 }
 
 export function notes({ uncertainty = [], warnings = [] }) {
-  return [uncertainty.map((text) => notice("warn", text)), warnings.length > 0 && h("ul.bare", warnings.map((text) => h("li", h("small", text))))];
+  return [
+    uncertainty.map((text) => notice("warn", text)),
+    warnings.length > 0 &&
+      h(
+        "ul.bare",
+        warnings.map((text) => h("li", h("small", text))),
+      ),
+  ];
 }
 
 export function statusBadge({ statusCode, finalUrl }) {

@@ -84,13 +84,17 @@ export class Saver {
     } catch (error) {
       if (error.status !== 412) throw error;
       const now = (this.stored = await request("GET", "config"));
-      const clashes = Object.keys({ ...patch, ...this.#pending }).filter((name) => !same(seen.value[name], now.value[name]));
+      const clashes = Object.keys({ ...patch, ...this.#pending }).filter(
+        (name) => !same(seen.value[name], now.value[name]),
+      );
       if (clashes.length) throw Object.assign(new Error(clashes.join(", ")), { isConflict: true });
-      this.wasChangedElsewhere = true;
+      this.wasChangedElsewhere ||= !same(seen.value, now.value);
       return this.#send(patch);
     }
     const { ignored, writeError } = this.stored;
-    const problem = [...Object.entries(ignored).map(([name, reason]) => `${name}: ${reason}`), writeError].filter(Boolean).join("; ");
+    const problem = [...Object.entries(ignored).map(([name, reason]) => `${name}: ${reason}`), writeError]
+      .filter(Boolean)
+      .join("; ");
     return [problem ? "failed" : "saved", problem];
   }
 

@@ -14,17 +14,38 @@ const state = { query: "", engine: "", count: 10, isBusy: false, outcome: undefi
 let redraw;
 
 export function searchPanel() {
-  const keep = (name) => ({ target }) => (state[name] = target.value);
-  const query = h("input.query", { type: "search", value: state.query, placeholder: t("Search the web"), "aria-label": t("Query"), oninput: keep("query") });
-  const engine = select([["", t("Whole chain")]], "", { "aria-label": t("Engine"), onchange: keep("engine") });
+  const keep =
+    (name) =>
+    ({ target }) =>
+      (state[name] = target.value);
+  const query = h("input.query", {
+    "type": "search",
+    "value": state.query,
+    "placeholder": t("Search the web"),
+    "aria-label": t("Query"),
+    "oninput": keep("query"),
+  });
+  const engine = select([["", t("Whole chain")]], "", { "aria-label": t("Engine"), "onchange": keep("engine") });
   const counts = COUNTS.map((n) => [n, counted(n, "{n} hit", "{n} hits")]);
-  const count = select(counts, Number(state.count), { "aria-label": t("Number of hits"), onchange: keep("count") });
+  const count = select(counts, Number(state.count), { "aria-label": t("Number of hits"), "onchange": keep("count") });
   const onsubmit = (event) => {
     event.preventDefault();
     search();
   };
-  const form = h("form.line", { role: "search", onsubmit }, query, engine, count, h("button", { type: "submit" }, t("Search")));
-  const [trouble, recent, results, reading] = [h("div", { hidden: true }), h(".line"), h(".stack", { "aria-live": "polite" }), h("div")];
+  const form = h(
+    "form.line",
+    { role: "search", onsubmit },
+    query,
+    engine,
+    count,
+    h("button", { type: "submit" }, t("Search")),
+  );
+  const [trouble, recent, results, reading] = [
+    h("div", { hidden: true }),
+    h(".line"),
+    h(".stack", { "aria-live": "polite" }),
+    h("div"),
+  ];
   const searching = h(".stack", h("h1", t("Web search")), trouble, form, recent, results);
 
   function open(hit) {
@@ -51,10 +72,12 @@ export function searchPanel() {
     engine.append(...value.searchEngines.map((id) => h("option", { value: id, selected: id === state.engine }, id)));
     if (!value.webSearchTool) throw new Error(t("Search is switched off in the network settings."));
   }
-  request("GET", "config").then(offerEngines).catch(({ message }) => {
-    trouble.hidden = false;
-    fill(trouble, notice("warn", message));
-  });
+  request("GET", "config")
+    .then(offerEngines)
+    .catch(({ message }) => {
+      trouble.hidden = false;
+      fill(trouble, notice("warn", message));
+    });
   return h(".search-panel", searching, reading);
 }
 
@@ -77,9 +100,18 @@ function outcomeView(open) {
   const attempts = attemptList(outcome.attempts, outcome.engine);
   if (outcome.errorCode === "no_results") return [h("p.empty", t("No engine found anything.")), attempts];
   if (outcome.error) return [notice("bad", attempts ? t("No engine could answer.") : outcome.error), attempts];
-  const tally = [counted(outcome.items.length, "{n} hit", "{n} hits"), outcome.engine, duration(outcome.elapsedMs)].join(" · ");
+  const tally = [
+    counted(outcome.items.length, "{n} hit", "{n} hits"),
+    outcome.engine,
+    duration(outcome.elapsedMs),
+  ].join(" · ");
   const doubt = outcome.status === "degraded" && badge(t("Doubtful"), "warn");
-  return [h(".line", h("small", { title: outcome.summary }, tally), doubt), attempts, notes(outcome), hitList(outcome.items, open)];
+  return [
+    h(".line", h("small", { title: outcome.summary }, tally), doubt),
+    attempts,
+    notes(outcome),
+    hitList(outcome.items, open),
+  ];
 }
 
 function recentChips(input) {
@@ -95,8 +127,16 @@ function recentChips(input) {
     storeRecent([]);
     redraw();
   };
-  const chips = recentQueries().map((query) => h("button.chip", { type: "button", onclick: change(() => again(query)) }, query));
-  return chips.length > 0 && [h("small", t("Recent")), chips, iconButton("close", t("Forget recent queries"), change(forget))];
+  const chips = recentQueries().map((query) =>
+    h("button.chip", { type: "button", onclick: change(() => again(query)) }, query),
+  );
+  return (
+    chips.length > 0 && [
+      h("small", t("Recent")),
+      chips,
+      iconButton("close", t("Forget recent queries"), change(forget)),
+    ]
+  );
 }
 
 // Kept for the life of the tab only: a query may be private.

@@ -1,11 +1,10 @@
 // The settings page. Every control shows the saver's value, and is brought up to date whenever that changes.
 import { request } from "./api.js";
-import { badge, button, fill, h, iconButton, notice } from "./dom.js";
+import { badge, button, fill, h, notice } from "./dom.js";
 import { engineChain } from "./engine-chain.js";
 import { duration, t } from "./language.js";
 import { Saver } from "./saver.js";
-
-const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+import { hostTags, methodTicks, numberInput, textInput, toggle } from "./setting-controls.js";
 
 // One for the life of the tab, so that an edit that could not be saved is still there on the next visit.
 const saver = new Saver();
@@ -39,8 +38,7 @@ export function settingsPage(signal) {
 
 function sections(form, engines) {
   const row = (name, control, label, hint) => settingRow(form, name, control(form, name), label, hint);
-  const wide = (element) => (element.classList.add("wide"), element);
-  const number = (least) => (form, name) => numberInput(form, name, least);
+  const countInput = (form, name) => numberInput(form, name, 0);
   return [
     section(t("Tools"), t("What an agent is offered."), [
       row("webSearchTool", toggle, t("Search the web"), "web_search"),
@@ -50,25 +48,43 @@ function sections(form, engines) {
       row("webSitemapTool", toggle, t("Look up sites"), "web_sitemap"),
       row("webConfigTool", toggle, t("See these settings"), "web_config"),
     ]),
-    section(t("Engines"), t("Asked in this order. The first with hits answers."), [overridden(form, "searchEngines"), engineChain(form, engines)]),
+    section(t("Engines"), t("Asked in this order. The first with hits answers."), [
+      overridden(form, "searchEngines"),
+      engineChain(form, engines),
+    ]),
     section(t("Requests"), "", [
-      wide(row("userAgent", textInput, "User-Agent", t("Leave it empty for the default."))),
-      row("fetchTimeoutMs", number(1), t("Page timeout"), t("Milliseconds")),
-      row("httpTimeoutMs", number(1), t("HTTP timeout"), t("Milliseconds")),
-      row("searchTimeoutMs", number(1), t("Search timeout"), t("Milliseconds, for each engine")),
+      row("userAgent", textInput, "User-Agent", t("Leave it empty for the default.")),
+      row("fetchTimeoutMs", numberInput, t("Page timeout"), t("Milliseconds")),
+      row("httpTimeoutMs", numberInput, t("HTTP timeout"), t("Milliseconds")),
+      row("searchTimeoutMs", numberInput, t("Search timeout"), t("Milliseconds, for each engine")),
     ]),
     section(t("Limits"), "", [
-      row("searchMaxResults", number(1), t("Hits for a search"), t("At most 20")),
-      row("maxRedirects", number(0), t("Redirects to follow"), t("For pages and downloads")),
-      row("maxBodyChars", number(1), t("Longest text"), t("Characters. The rest is cut.")),
+      row("searchMaxResults", numberInput, t("Hits for a search"), t("At most 20")),
+      row("maxRedirects", countInput, t("Redirects to follow"), t("For pages and downloads")),
+      row("maxBodyChars", numberInput, t("Longest text"), t("Characters. The rest is cut.")),
     ]),
     section(t("Safety"), "", [
-      wide(row("allowlist", hostTags, t("Allowlist"), t("Only these hosts can be reached, search engines included. Empty allows any public host."))),
-      wide(row("httpMethods", methodTicks, t("HTTP methods"), t("What http_request may send."))),
-      row("ssrfProtection", toggle, t("Block private addresses"), t("Keeps agents away from this machine and its local network.")),
-      row("redirectProtection", toggle, t("Keep redirects on one site"), t("A redirect to another domain is refused, and named.")),
+      row("allowlist", hostTags, t("Allowlist"), t("Only these hosts can be reached, search engines included.")),
+      row("httpMethods", methodTicks, t("HTTP methods"), t("What http_request may send.")),
+      row(
+        "ssrfProtection",
+        toggle,
+        t("Block private addresses"),
+        t("Keeps agents away from this machine and its local network."),
+      ),
+      row(
+        "redirectProtection",
+        toggle,
+        t("Keep redirects on one site"),
+        t("A redirect to another domain is refused, and named."),
+      ),
       row("protocolLock", toggle, t("Block https to http"), t("A redirect may not drop encryption.")),
-      row("allowConfigEdit", toggle, t("Let the model change settings"), t("It still cannot touch a key or loosen a protection.")),
+      row(
+        "allowConfigEdit",
+        toggle,
+        t("Let the model change settings"),
+        t("It still cannot touch a key or loosen a protection."),
+      ),
     ]),
     section(t("Connection"), "", connectionTest()),
   ];
@@ -80,69 +96,14 @@ function section(title, hint, content) {
 
 function settingRow(form, name, control, label, hint) {
   (control.querySelector("form input") ?? control).setAttribute("aria-label", label);
-  return h(control.matches("input") ? "label.row" : ".row", h(".grow", label, h("small", hint), overridden(form, name)), control);
+  const kind = control.matches("[type]") ? "label.row" : ".row.wide";
+  return h(kind, h(".grow", label, h("small", hint), overridden(form, name)), control);
 }
 
 function overridden({ saver, onUpdate }, name) {
   const mark = badge(t("A variable overrides this"), "warn");
   onUpdate(() => (mark.hidden = !saver.stored.overridden.includes(name)));
   return mark;
-}
-
-function toggle({ saver, onUpdate }, name) {
-  const input = h("input", { type: "checkbox", role: "switch", onchange: () => saver.edit({ [name]: input.checked }) });
-  onUpdate(() => (input.checked = saver.value(name)));
-  return input;
-}
-
-function numberInput({ saver, onUpdate }, name, min) {
-  const input = h("input", { type: "number", min, required: true });
-  const show = () => input.valueAsNumber !== saver.value(name) && (input.value = saver.value(name));
-  input.oninput = () => input.validity.valid && saver.edit({ [name]: input.valueAsNumber });
-  input.onblur = show;
-  onUpdate(() => (input.validity.valid || input !== document.activeElement) && show());
-  return input;
-}
-
-function textInput({ saver, onUpdate }, name) {
-  const input = h("input", { spellcheck: false, oninput: () => saver.edit({ [name]: input.value }) });
-  const show = () => (input.value = saver.value(name));
-  input.onblur = show;
-  // The stored text is trimmed, which would eat the space between two words as they are typed.
-  onUpdate(() => input !== document.activeElement && show());
-  return input;
-}
-
-function methodTicks({ saver, onUpdate }, name) {
-  const ticks = [...new Set([...METHODS, ...saver.value(name)])].map((value) => h("input", { type: "checkbox", value }));
-  const onchange = () => saver.edit({ [name]: ticks.filter((tick) => tick.checked).map((tick) => tick.value) });
-  onUpdate(() => ticks.forEach((tick) => (tick.checked = saver.value(name).includes(tick.value))));
-  return h(".line", { role: "group", onchange }, ticks.map((tick) => h("label.tick", tick, h("code", tick.value))));
-}
-
-function hostTags({ saver, onUpdate }, name) {
-  const input = h("input.grow", { placeholder: "example.com, *.example.org", spellcheck: false });
-  const tags = h(".line");
-  const set = (hosts) => {
-    saver.edit({ [name]: [...new Set(hosts)] });
-    input.focus();
-  };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    // People paste whole URLs, and the list matches hosts alone.
-    const hosts = input.value.toLowerCase().split(/[\s,，]+/).map((each) => each.replace(/^\w+:\/\/|(?<!:[\w:]*):\d+(\/.*)?$|\/.*/g, ""));
-    input.value = "";
-    if (hosts.some(Boolean)) set([...saver.value(name), ...hosts.filter(Boolean)]);
-  };
-  let drawn;
-  onUpdate(() => {
-    const hosts = saver.value(name);
-    if (drawn === (drawn = hosts.join())) return;
-    const remove = (host) => iconButton("close", t("Remove {name}", { name: host }), () => set(hosts.filter((each) => each !== host)));
-    tags.hidden = !hosts.length;
-    fill(tags, hosts.map((host) => h("span.tag", host, remove(host))));
-  });
-  return h(".field", tags, h("form.line", { onsubmit }, input, h("button", t("Add"))));
 }
 
 function connectionTest() {
@@ -163,7 +124,12 @@ function connectionTest() {
 
 function status({ saver, onUpdate }) {
   const [indicator, alerts] = [h(".save-state", { role: "status" }), h(".stack.alerts")];
-  const marks = { saving: [t("Saving…")], saved: [t("Saved"), "good"], failed: [t("Not saved"), "bad"], conflict: [t("Not saved"), "warn"] };
+  const marks = {
+    saving: [t("Saving…")],
+    saved: [t("Saved"), "good"],
+    failed: [t("Not saved"), "bad"],
+    conflict: [t("Not saved"), "warn"],
+  };
   const dismiss = () => {
     saver.wasChangedElsewhere = false;
     saver.onChange();
@@ -177,8 +143,15 @@ function status({ saver, onUpdate }) {
       alerts,
       saver.stored.problems.filter((each) => each !== problem).map((each) => say("bad", each)),
       state === "failed" && say("bad", problem, saver.unsaved.length > 0 && button(t("Try again"), save)),
-      state === "conflict" && say("warn", t("Also changed elsewhere: {names}", { names: problem }), button(t("Keep mine"), save), button(t("Take theirs"), discard)),
-      saver.wasChangedElsewhere && say("warn", t("Other settings were changed elsewhere. The page now shows them."), button(t("OK"), dismiss)),
+      state === "conflict" &&
+        say(
+          "warn",
+          t("Also changed elsewhere: {names}", { names: problem }),
+          button(t("Keep mine"), save),
+          button(t("Take theirs"), discard),
+        ),
+      saver.wasChangedElsewhere &&
+        say("warn", t("Other settings were changed elsewhere. The page now shows them."), button(t("OK"), dismiss)),
     );
   });
   return [indicator, alerts];

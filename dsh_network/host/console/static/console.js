@@ -26,10 +26,17 @@ function draw() {
   const all = views();
   const current = Object.keys(all).find((name) => location.hash === `#${name}`) ?? "live";
   const tabs = Object.entries(all).map(([name, { label }]) =>
-    h("a", { id: `tab-${name}`, href: `#${name}`, "aria-current": name === current ? "page" : undefined }, label),
+    h("a", { "id": `tab-${name}`, "href": `#${name}`, "aria-current": name === current ? "page" : undefined }, label),
   );
-  const languages = [["en", "English"], ["zh-CN", "中文"]];
-  const themes = [["system", t("System")], ["light", t("Light")], ["dark", t("Dark")]];
+  const languages = [
+    ["en", "English"],
+    ["zh-CN", "中文"],
+  ];
+  const themes = [
+    ["system", t("System")],
+    ["light", t("Light")],
+    ["dark", t("Dark")],
+  ];
   const focused = document.activeElement.id;
   document.title = `${all[current].label} · dsh-network`;
   fill(
@@ -38,7 +45,11 @@ function draw() {
       "header.bar",
       h("strong", icon("globe"), "dsh-network"),
       h("nav", tabs),
-      h(".line", preference("language", t("Language"), languages, root.lang), preference("theme", t("Theme"), themes, root.dataset.theme)),
+      h(
+        ".line",
+        preference("language", t("Language"), languages, root.lang),
+        preference("theme", t("Theme"), themes, root.dataset.theme),
+      ),
     ),
     h("main", { "data-view": current }, all[current].build(leaving.signal)),
   );
@@ -50,7 +61,7 @@ function preference(name, label, choices, value) {
     localStorage[name] = target.value;
     draw();
   };
-  return select(choices, value, { id: name, "aria-label": label, onchange });
+  return select(choices, value, { "id": name, "aria-label": label, onchange });
 }
 
 useToken(new URLSearchParams(location.search).get("token"));

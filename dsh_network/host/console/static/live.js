@@ -15,8 +15,19 @@ let watched = ""; // a pid; empty is the supervisor that the console itself uses
 
 export function liveView(signal) {
   const [state, tiles, chart, tables] = [h(".line"), h(".tiles"), h(".chart"), h(".tables")];
-  const legend = h(".legend", h("span.calls", t("Calls a second")), h("span.failed", t("Failed")), h("span.latency", t("Mean latency")));
-  const view = h(".stack", state, tiles, h("section.box", h(".line", h("h2.grow", t("Throughput and latency")), legend), chart), tables);
+  const legend = h(
+    ".legend",
+    h("span.calls", t("Calls a second")),
+    h("span.failed", t("Failed")),
+    h("span.latency", t("Mean latency")),
+  );
+  const view = h(
+    ".stack",
+    state,
+    tiles,
+    h("section.box", h(".line", h("h2.grow", t("Throughput and latency")), legend), chart),
+    tables,
+  );
 
   async function poll() {
     if (signal.aborted) return;
@@ -37,7 +48,12 @@ export function liveView(signal) {
     if (!getSelection().isCollapsed) return; // the operator is copying something
     if (!state.contains(document.activeElement)) fill(state, heading(health, supervisors));
     fill(tiles, figures(health));
-    fill(tables, h(".stack", workers(health), h(".pair", queues(health), cache(health))), engines(health), recent(calls));
+    fill(
+      tables,
+      h(".stack", workers(health), h(".pair", queues(health), cache(health))),
+      engines(health),
+      recent(calls),
+    );
   }
 
   poll();
@@ -62,9 +78,18 @@ function heading({ ok, error, pid, uptimeMs }, supervisors) {
     watched = target.value;
     target.blur();
   };
-  const which = choices.length > 1 ? select(choices, pid, { "aria-label": t("Supervisor"), onchange }) : h("small", name(supervisors.find((each) => each.pid === pid) ?? { pid }));
+  const which =
+    choices.length > 1
+      ? select(choices, pid, { "aria-label": t("Supervisor"), onchange })
+      : h("small", name(supervisors.find((each) => each.pid === pid) ?? { pid }));
   const verdict = ok ? badge(t("Healthy"), "good") : badge(t("Unhealthy"), "bad");
-  return [h("h1", t("Supervisor")), verdict, h("small.uptime", t("up {time}", { time: duration(uptimeMs) })), which, error && notice("bad", error)];
+  return [
+    h("h1", t("Supervisor")),
+    verdict,
+    h("small.uptime", t("up {time}", { time: duration(uptimeMs) })),
+    which,
+    error && notice("bad", error),
+  ];
 }
 
 function figures({ calls }) {
@@ -77,12 +102,29 @@ function figures({ calls }) {
 }
 
 function workers(health) {
-  const rows = health.workers.map(({ pool, pid, state, jobs, restarts }) => [pool, stateBadge(state), `${pid ?? "–"}`, number(jobs), number(restarts)]);
-  return box(t("Workers"), table([t("Pool"), t("State"), t("Process"), t("Jobs"), t("Restarts")], rows, t("Workers start with the first call.")));
+  const rows = health.workers.map(({ pool, pid, state, jobs, restarts }) => [
+    pool,
+    stateBadge(state),
+    `${pid ?? "–"}`,
+    number(jobs),
+    number(restarts),
+  ]);
+  return box(
+    t("Workers"),
+    table(
+      [t("Pool"), t("State"), t("Process"), t("Jobs"), t("Restarts")],
+      rows,
+      t("Workers start with the first call."),
+    ),
+  );
 }
 
 function engines(health) {
-  const rows = health.engines.map(({ engine, state, cause, restMs }) => [engine, stateBadge(state), restMs ? `${cause} · ${duration(restMs)}` : "–"]);
+  const rows = health.engines.map(({ engine, state, cause, restMs }) => [
+    engine,
+    stateBadge(state),
+    restMs ? `${cause} · ${duration(restMs)}` : "–",
+  ]);
   return box(t("Engines"), table([t("Engine"), t("State"), t("Rest")], rows));
 }
 
@@ -106,7 +148,10 @@ function recent(calls) {
     const tone = { ok: "good", degraded: "warn" }[outcome] ?? "bad";
     return [clockTime(at), verb, h("span.host", host || "–"), badge(outcome, tone), duration(elapsedMs)];
   });
-  return box(t("Recent calls"), table([t("Time"), t("Verb"), t("Host"), t("Outcome"), t("Took")], rows, t("No calls yet.")));
+  return box(
+    t("Recent calls"),
+    table([t("Time"), t("Verb"), t("Host"), t("Outcome"), t("Took")], rows, t("No calls yet.")),
+  );
 }
 
 function stateBadge(state) {
@@ -127,6 +172,21 @@ function box(title, content) {
 
 function table(columns, rows, whenEmpty) {
   if (!rows.length) return h("p.faint", whenEmpty);
-  const head = h("tr", columns.map((name) => h("th", { scope: "col" }, name)));
-  return h("table", h("thead", head), h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+  const head = h(
+    "tr",
+    columns.map((name) => h("th", { scope: "col" }, name)),
+  );
+  return h(
+    "table",
+    h("thead", head),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 }

@@ -16,7 +16,7 @@ export function plot(samples, now, width) {
   const topMs = roundUp(Math.max(10, ...samples.map(({ meanMs }) => meanMs ?? 0)));
   const x = (time) => Math.max(left, right - ((now - time) / spanMs) * (right - left));
   const y = (share) => floor - share * (floor - MARGIN.top);
-  const label = (text, at, height, anchor) => svg("text", { x: at, y: height, "text-anchor": anchor }, text);
+  const label = (text, at, height, anchor) => svg("text", { "x": at, "y": height, "text-anchor": anchor }, text);
 
   const grid = [0, 0.5, 1].map((share) => [
     svg("path", { class: "grid", d: `M${left} ${y(share)}H${right}` }),
@@ -25,7 +25,9 @@ export function plot(samples, now, width) {
   ]);
   const bar = ({ from, to }, rate, kind) => {
     const top = y(rate / topRate);
-    return rate > 0 && svg("rect", { class: kind, x: x(from), y: top, width: (x(to) - x(from)) * 0.8, height: floor - top });
+    return (
+      rate > 0 && svg("rect", { class: kind, x: x(from), y: top, width: (x(to) - x(from)) * 0.8, height: floor - top })
+    );
   };
   // The line breaks where nothing was measured, and "h0" leaves a dot at a lone sample.
   const line = samples.map(({ from, to, meanMs }, index) => {
@@ -35,7 +37,7 @@ export function plot(samples, now, width) {
   });
   return svg(
     "svg",
-    { class: "plot", width, height: HEIGHT, role: "img", "aria-label": t("Throughput and latency") },
+    { "class": "plot", width, "height": HEIGHT, "role": "img", "aria-label": t("Throughput and latency") },
     grid,
     samples.map((sample) => [bar(sample, sample.rate, "calls"), bar(sample, sample.failedRate, "failed")]),
     svg("path", { class: "latency", d: line.join("") }),

@@ -20,13 +20,25 @@ export function toolBench() {
       draw(tools);
       picker.querySelector("[aria-pressed=true]").focus();
     };
-    fill(picker, tools.map(({ name }) => button(name, choose(name), { "aria-pressed": name === chosen })));
+    fill(
+      picker,
+      tools.map(({ name }) => button(name, choose(name), { "aria-pressed": name === chosen })),
+    );
     fill(form, toolForm(tools.find(({ name }) => name === chosen)));
   }
 
-  drawCalls = () => fill(results, calls.length ? calls.map(callView) : h("p.empty", t("A tool's card appears here, with the text that a model would read.")));
+  drawCalls = () =>
+    fill(
+      results,
+      calls.length
+        ? calls.map(callView)
+        : h("p.empty", t("A tool's card appears here, with the text that a model would read.")),
+    );
   drawCalls();
-  request("GET", "tools").then(({ tools }) => draw(tools), (error) => fill(form, notice("bad", error.message)));
+  request("GET", "tools").then(
+    ({ tools }) => draw(tools),
+    (error) => fill(form, notice("bad", error.message)),
+  );
   return h(".stack", h("h1", t("Try a tool")), picker, h(".bench", form, results));
 }
 
@@ -57,9 +69,16 @@ function toolForm({ name, description, parameters, enabled }) {
 
 function control(schema, value, properties) {
   const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
-  if (choices) return select([["", properties.required ? "" : t("Default")], ...choices.map((each) => [each, each])], value, properties);
-  if (schema.type === "object") return h("textarea", { rows: 3, placeholder: "{ }", spellcheck: false, value, ...properties });
-  if (schema.type === "integer") return h("input", { type: "number", min: schema.minimum, max: schema.maximum, value, ...properties });
+  if (choices)
+    return select(
+      [["", properties.required ? "" : t("Default")], ...choices.map((each) => [each, each])],
+      value,
+      properties,
+    );
+  if (schema.type === "object")
+    return h("textarea", { rows: 3, placeholder: "{ }", spellcheck: false, value, ...properties });
+  if (schema.type === "integer")
+    return h("input", { type: "number", min: schema.minimum, max: schema.maximum, value, ...properties });
   return h("input", { spellcheck: false, value, ...properties });
 }
 
@@ -77,12 +96,18 @@ async function run(name, args) {
   const call = { name, args };
   calls = [call, ...calls].slice(0, KEPT_CALLS);
   drawCalls();
-  call.result = await request("POST", "call", { name, args }).catch((error) => ({ text: error.message, isError: true }));
+  call.result = await request("POST", "call", { name, args }).catch((error) => ({
+    text: error.message,
+    isError: true,
+  }));
   drawCalls();
 }
 
 function callView(call, index) {
   const isLatest = index === 0;
-  const evidence = isLatest && call.result && h("details.evidence", h("summary", t("What the model reads")), h("pre", call.result.text));
+  const evidence =
+    isLatest &&
+    call.result &&
+    h("details.evidence", h("summary", t("What the model reads")), h("pre", call.result.text));
   return h("div", toolCard(call, isLatest), evidence);
 }

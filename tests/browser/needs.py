@@ -1,0 +1,32 @@
+"""The programs that these tests drive. A missing one skips a test, except in CI, where it fails it."""
+
+import importlib.util
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+# Where .ci/browser puts dsh and pnpm.
+_DSH = Path(sys.prefix) / "dsh"
+PATH = os.pathsep.join(
+    (str(_DSH / "bin"), str(_DSH / "node_modules" / ".bin"), os.environ.get("PATH", ""), "/usr/sbin")
+)
+
+
+def missing(what):
+    reason = f"needs {what}; see .ci/browser"
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def program(*names):
+    return next(filter(None, (shutil.which(name, path=PATH) for name in names)), None) or missing(names[0])
+
+
+def chromium():
+    if not importlib.util.find_spec("playwright"):
+        missing("the playwright package")
+    return program("chromium", "chromium-browser", "google-chrome")

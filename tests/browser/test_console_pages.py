@@ -1,0 +1,140 @@
+"""The search panel, the reader, the cards and the live view, in Chromium."""
+
+import json
+
+import pytest
+
+from tests.browser.web import MARKUP
+from tests.support.pages import Gate
+from tests.support.server import wait_until
+
+
+def search(console, page, words="tides"):
+    page.goto(console.url + "#search")
+    page.get_by_role("searchbox").fill(words)
+    page.keyboard.press("Enter")
+
+
+def run_tool(page, name, **arguments):
+    page.get_by_role("button", name=name, exact=True).click()
+    for key, value in arguments.items():
+        control = page.locator(f"label:has(> span > code:text-is('{key}')) > :is(input, select, textarea)")
+        is_choice = control.evaluate("control => control.tagName") == "SELECT"
+        (control.select_option if is_choice else control.fill)(value)
+    page.get_by_role("button", name="Run").click()
+    return page.locator(".card").first
+
+
+def test_search_shows_each_attempt_and_outlasts_leaving(console, page, expect):
+    console.store(searchEngines=["bing", "searxng"])
+    search(console, page)
+    expect(page.get_by_role("list", name="Attempts").locator(".badge")).to_have_text(["bing", "searxng"])
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("link", name="Search", exact=True).click()
+    expect(page.get_by_role("searchbox")).to_have_value("tides")
+    expect(page.locator(".hit-title")).to_have_text(["How tides work", "Harbour note"])
+    page.get_by_role("link", name="Harbour note").click()
+    expect(page.get_by_role("article")).to_contain_text("private/reserved")  # the reader has the agent's guards
+    page.get_by_role("button", name="Back to hits").click()
+    page.get_by_label("Engine").select_option("bing")
+    page.get_by_role("button", name="tides").click()
+    expect(page.get_by_role("alert")).to_have_text("No engine could answer.")
+
+
+def test_the_reader_pages_jumps_and_finds(console, page, expect):
+    search(console, page)
+    page.get_by_role("link", name="How tides work").press("Enter")
+    text = page.get_by_role("article")
+    expect(text).to_contain_text("0–20,000 of")
+    page.get_by_role("button", name="Next").click()
+    expect(text).to_contain_text("A falling barometer")
+    expect(page.get_by_role("button", name="Next")).to_be_disabled()
+    page.get_by_role("button", name="Spring and neap tides").click()
+    expect(text.get_by_role("heading").first).to_have_text("Spring and neap tides")
+    page.get_by_label("Find in page").fill("barometer")
+    page.keyboard.press("Enter")
+    text.get_by_role("button", name="Storm surges").first.click()
+    page.get_by_label("Markdown source").check()
+    expect(text.locator("nav")).to_be_visible()
+    expect(text.locator("pre")).to_contain_text("[harbour note](http://")
+    page.get_by_role("button", name="Back to hits").press("Enter")
+    expect(page.get_by_role("link", name="How tides work")).to_be_focused()
+
+
+def test_text_from_the_web_stays_text(console, web, page, expect, monkeypatch):
+    markdown = f"{MARKUP}\n\n![chart]({web.origin.url}/beacon) [run](javascript:window.broken=true)"
+    url = web.origin.serve("/markup", markdown, content_type="text/markdown")
+    monkeypatch.setattr(web, "hits", [{"url": url, "title": MARKUP, "content": MARKUP}])
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    search(console, page, MARKUP)
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.locator(".prose")).to_contain_text(MARKUP)
+    expect(page.locator(".prose .image")).to_have_text("chart")
+    assert page.evaluate("[document.images.length, window.broken]") == [0, None]
+    assert all(each.startswith(f"http://127.0.0.1:{console.port}/") and "beacon" not in each for each in requested)
+
+
+def test_each_tool_has_its_card(console, web, page, expect):
+    console.store(searchEngines=["searxng"], ssrfProtection=False, downloadTool=True, allowConfigEdit=True)
+    note = web.hits[1]["url"]
+    page.goto(console.url + "#tools")
+    for name, arguments, words in [
+        ("web_search", {"query": "tides", "count": "1"}, "Two bulges"),
+        ("web_fetch", {"url": web.article}, "next offset 20000"),
+        ("http_request", {"url": note, "method": "PUT", "headers": '{"X-Tide": "ebb"}'}, "High water at noon."),
+        ("web_download", {"url": note, "dest": "workspace"}, "downloads"),
+        ("web_sitemap", {"domain": "github.com", "query": "tides"}, "q=tides"),
+        ("web_config", {"action": "set", "patch": json.dumps({"maxRedirects": 1})}, "1 change"),
+    ]:
+        card = run_tool(page, name, **arguments)
+        expect(card).to_contain_text(words)
+        assert (card.get_attribute("data-tool"), card.get_attribute("data-state")) == (name, "done")
+    assert [seen.headers["x-tide"] for seen in web.origin.requests if seen.method == "PUT"] == ["ebb"]
+
+
+def test_a_card_is_running_empty_refused_or_failed(console, web, page, expect, monkeypatch):
+    page.goto(console.url + "#tools")
+    gate = Gate()
+    card = run_tool(page, "web_fetch", url=web.origin.route("/held", gate))
+    expect(card).to_have_attribute("data-state", "running")
+    gate.open()
+    expect(card).to_have_attribute("data-state", "done")
+    monkeypatch.setattr(web, "hits", [])
+    for name, arguments, state, words in [
+        ("web_search", {"query": "nothing"}, "empty", "No engine found anything."),
+        ("http_request", {"url": web.origin.serve("/none")}, "empty", "The reply has no body."),
+        ("web_download", {"url": web.article}, "refused", "turned off"),
+        ("web_config", {"action": "set", "patch": "{}"}, "refused", "allowConfigEdit"),
+        ("web_fetch", {"url": "tides"}, "failed", "bad URL"),
+        ("web_sitemap", {"domain": "unlisted.invalid"}, "failed", "unlisted.invalid"),
+    ]:
+        expect(run_tool(page, name, **arguments).locator(".body")).to_contain_text(words)
+        expect(card).to_have_attribute("data-state", state)
+
+
+def test_the_live_view_follows_the_supervisor(console, web, page, expect):
+    page.goto(console.url)
+    expect(page.get_by_text("Healthy", exact=True)).to_be_visible()
+    console.json("POST", "/page", {"url": web.article})
+    expect(page.get_by_role("region", name="Recent calls").get_by_role("row").nth(1)).to_contain_text(
+        "fetch127.0.0.1ok"
+    )
+    expect(page.get_by_role("region", name="Workers")).to_contain_text("fetch")
+    expect(page.get_by_role("region", name="Engines")).to_contain_text("searxng")
+    # A sample is dropped if a loaded machine holds up the page, so keep calling until one is drawn.
+    wait_until(lambda: console.json("POST", "/page", {"url": web.article}) and page.locator(".plot .calls").count(), 60)
+
+
+@pytest.mark.parametrize(
+    ("view", "words"), [("live", "工作进程"), ("search", "全部引擎"), ("tools", "运行"), ("settings", "白名单")]
+)
+def test_chinese_and_dark_in_a_narrow_window(console, page, expect, view, words):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(f"{console.url}#{view}")
+    page.get_by_label("Theme").select_option("dark")
+    page.get_by_label("Language").select_option("zh-CN")
+    page.reload()
+    expect(page.get_by_role("main")).to_contain_text(words)
+    expect(page.locator("body")).to_have_css("background-color", "rgb(22, 23, 25)")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
