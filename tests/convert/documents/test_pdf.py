@@ -56,14 +56,10 @@ def test_a_filled_form_field():
     assert text_of(data).count("Town: Bergen") == 1
 
 
-def test_close_columns_are_not_mixed():
-    def column(side):
-        return [
-            f"{side} side, line {letter}, goes on and on about it" + " and on" * (letter in "bdg")
-            for letter in "abdeghno"
-        ]
-
-    left, right = column("One"), column("Two")
+def test_columns_that_the_layout_mixes_up_are_read_in_turn():
+    towns = ["Bergen", "Cordoba", "Dresden", "Eindhoven", "Florence", "Geneva", "Helsinki", "Izmir"]
+    left = [f"{town} will have some rain, as did {town}" for town in towns]
+    right = [f"{town} may see a little sun, like {town}" for town in towns[3:] + towns[:3]]
     page = lines(left, size=10) + lines(right, x=296, size=10)
     assert " ".join(left + right) in " ".join(text_of(pdf(page)).split())
 
@@ -76,6 +72,10 @@ def test_a_partly_scanned_file_names_its_pages():
     document = render_document(pdf(SCAN, PROSE, SCAN, SCAN, SCAN), "", 10_000)
     assert SENTENCES[0] in document.text
     assert document.warnings == ["The PDF is partly scanned, and fetch does no OCR; not read: pages 1, 3-5"]
+
+
+def test_a_few_words_beside_a_scan_are_not_lost():
+    assert "Cover letter" in text_of(pdf(line("Cover letter"), SCAN))
 
 
 def test_an_empty_password_and_bytes_before_the_header():

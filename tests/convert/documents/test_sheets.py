@@ -88,6 +88,11 @@ def test_titles_and_gaps_leave_the_table_as_it_is():
     assert text_of(sheet_of(rows, left=3)) == f"## S\n\nReport\n\n{TABLE}\n\nSource: a survey"
 
 
+def test_a_labelled_value_above_the_table_is_not_its_header():
+    rows = [["Exported", "today"], [], ["x", "y", "z"], [1, 2, 3]]
+    assert text_of(sheet_of(rows)).endswith("\n\n| x | y | z |\n| --- | --- | --- |\n| 1 | 2 | 3 |")
+
+
 def test_a_second_table_has_its_own_header():
     rows = [["Name", "Count"], ["a", 1], ["b", 2], [], ["x", "y", "z"], [1, 2, 3]]
     assert text_of(sheet_of(rows)) == f"## S\n\n{TABLE}\n\n| x | y | z |\n| --- | --- | --- |\n| 1 | 2 | 3 |"

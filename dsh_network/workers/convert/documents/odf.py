@@ -63,9 +63,8 @@ class Walker:
             self._object(element, flow)
         elif tag == f"{OFFICE}annotation":
             flow.paragraph(self._comment(element, flow))
-        elif tag == f"{DRAW}frame" and element.find(f"{DRAW}image") is not None:
-            self.blocks(element, flow)
-            flow.paragraph(picture(element.findtext(f"{SVG}desc") or element.findtext(f"{SVG}title", "")))
+        elif tag == f"{SVG}desc" or (tag == f"{SVG}title" and element.getnext() is None):
+            flow.paragraph(picture(element.text or ""))
         elif len(element) and tag not in _UNREAD and not str(tag).endswith("-source"):
             self.blocks(element, flow)
 

@@ -1,5 +1,6 @@
 """OpenDocument slides and drawings: each page under a numbered heading, with its speaker notes."""
 
+from dsh_network.workers.convert import markdown
 from dsh_network.workers.convert.documents.flow import Flow
 from dsh_network.workers.convert.documents.odf import Walker
 from dsh_network.workers.convert.documents.odf_styles import DRAW, PRESENTATION
@@ -10,7 +11,8 @@ from dsh_network.workers.convert.rendered import Rendered
 def read(package: Package, max_chars: int) -> Rendered:
     walker = Walker(package, "odp")
     flow = Flow(max_chars)
-    for number, page in enumerate(walker.body().iterfind(f"*/{DRAW}page"), 1):
+    body = walker.body()
+    for number, page in enumerate(body.iterfind(f"*/{DRAW}page"), 1):
         if flow.full:
             break
         title, notes = flow.inner(), Flow(flow.room)
@@ -27,5 +29,7 @@ def read(package: Package, max_chars: int) -> Rendered:
         for shape in shapes:
             walker.block(shape, flow)
         flow.speaker_notes(notes)
+    for kind in ("header", "footer"):
+        flow.margins((kind, markdown.text(each.text or "")) for each in body.iterfind(f"*/{PRESENTATION}{kind}-decl"))
     walker.notes.write(flow)
     return Rendered(flow.text(), package.title())

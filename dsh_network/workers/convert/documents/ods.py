@@ -17,6 +17,9 @@ MAX_COLUMNS = 16_384
 _SHEET, _TYPE = f"{TABLE}table", f"{OFFICE}value-type"
 _REPEATED, _SPANNED = f"{TABLE}number-columns-repeated", f"{TABLE}number-rows-spanned"
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+_EMPTY_ROW = rb"<table:table-row\b[^>]*+(?<!/)>(?:<table:table-cell\b[^>]*+(?<=/)>)*+</table:table-row>"
+# Dropped unparsed. The last of a run stays, as the gap between two tables.
+_NEEDLESS_ROW = re.compile(rb"%s(?=%s)" % (_EMPTY_ROW, _EMPTY_ROW))
 
 
 def read(package: Package, max_chars: int) -> Rendered:
@@ -24,7 +27,7 @@ def read(package: Package, max_chars: int) -> Rendered:
     flow = Flow(max_chars)
     reader = _SheetReader(walker, flow)
     empty_rows = 0
-    for element in package.stream("content.xml", (ROW, _SHEET, *STYLE_HOLDERS)):
+    for element in package.stream("content.xml", (ROW, _SHEET, *STYLE_HOLDERS), _NEEDLESS_ROW):
         if element.tag in STYLE_HOLDERS:
             walker.styles.add(element)
             continue

@@ -92,7 +92,7 @@ class Sheet:
             wide = [row for row in block if len(row) > 1]
             own = set[int]().union(*wide)
             has_header = len(wide) > 1 and own.issubset(wide[0]) and not any(map(_FIGURE.fullmatch, wide[0].values()))
-            if not tables or (wide_rows > 1 and has_header and own != columns):
+            if not tables or (has_header and (own != columns if wide_rows > 1 else set() < columns < own)):
                 tables.append([])
                 columns, wide_rows = set(), 0
             tables[-1] += block

@@ -56,16 +56,18 @@ def read(data: bytes, max_chars: int) -> Rendered:
 
     problems: dict[str, list[int]] = {problem: [] for problem in _PROBLEMS}
     texts = set()
+    has_sound_page = False
     for page in pages:
         if count > 1:
             flow.block(f"<!-- Page {page.number} -->")
         text, problem = _write(page, second, writer)
         texts.add(text)
+        has_sound_page |= bool(text) and not problem
         if problem:
             problems[problem].append(page.number)
         if flow.full:
             break
-    if not flow.full:
+    if not has_sound_page and not flow.full:
         _refuse_if_unread(problems, sum(map(checks.letters, texts)))
     warnings += [f"{_PROBLEMS[problem]}: {_named(numbers)}" for problem, numbers in problems.items() if numbers]
     return Rendered(flow.text() if any(texts) else "", markdown.squeeze(title), warnings=warnings)

@@ -55,7 +55,7 @@ def find_faults(texts: list[TextItem], flat_prose: str) -> Faults | None:
             gutter = gutters.get(round(neighbour.height))
             if gutter and neighbour.right < gutter < line.right - 10 * line.size and flat(line.text) in flat_prose:
                 faults.joined.append(flat(line.text))
-        if len(upper.text) > PROSE_CHARS and abs(upper.size - lower.size) < 0.5 and _runs_on(upper.text):
+        if _runs_on(upper, lower):
             joint = _joint(upper, lower)
             if joint and joint not in flat_prose and flat(upper.text) in flat_prose:
                 faults.parted.append(joint)
@@ -74,10 +74,12 @@ def _lines(texts: list[TextItem]) -> list[_Line]:
     return lines
 
 
-def _runs_on(line: str) -> bool:
-    """It ends in a word of running text, and no formula or figure."""
-    end = line.rstrip(" ,-")[-3:]
-    return end.isalpha() and not end.isupper()
+def _runs_on(upper: _Line, lower: _Line) -> bool:
+    """A line of running text, and no formula, ends in the middle of a sentence that fills the line."""
+    end = upper.text.rstrip(" ,-")[-3:]
+    is_full = len(upper.text) > PROSE_CHARS and upper.right > lower.right - 3 * upper.size
+    is_prose = end.isalpha() and not end.isupper() and lower.text[:2].isalpha()
+    return is_full and is_prose and abs(upper.size - lower.size) < 0.5
 
 
 def _joint(first: _Line, second: _Line) -> str:
