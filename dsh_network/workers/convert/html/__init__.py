@@ -60,17 +60,16 @@ def _streamed(source: bytes) -> Rendered:
 
 def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Rendered:
     page, layout = cut(Page(source, url), menus=format == "page")
-    title = page.title()
-    rendered = Rendered("", title, warnings=[HIDDEN_SHOWN] if page.show_hidden else [])
+    rendered = Rendered("", page.title, warnings=[HIDDEN_SHOWN] if page.show_hidden else [])
     texts = layout.texts
-    keep = [True] * len(texts) if format == "page" else choose(layout, title, model)
+    keep = [True] * len(texts) if format == "page" else choose(page, layout, model)
     chosen = kept_chars(texts, keep)
     writer = Writer(layout, page.links, keep)
-    unseen = unseen_text(page.scripts, texts, chosen, partial(render_fragment, url=page.links.base))
+    unseen = unseen_text(page.json_ld, texts, chosen, partial(render_fragment, url=page.links.base))
     rendered.text = "\n\n".join(filter(None, [writer.document(), *unseen]))
     rendered.links = page.links.listed(writer.urls)
 
-    note = stand_in(page, title, texts)
+    note = stand_in(page, texts)
     if note and not (note == SHELL and unseen):
         rendered.uncertainty.append(note)
         rendered.cacheable = False

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from dsh_network.workers.convert.html import walk
 from dsh_network.workers.convert.html.grids import data_rows
+from dsh_network.workers.convert.html.page import Page
 from dsh_network.workers.convert.html.plain import all_but_furniture, is_plain
 from dsh_network.workers.convert.html.walk import Frame, Layout
 
@@ -17,10 +18,10 @@ MAX_BLOCKS_PER_ITEM = 2
 
 
 class Chooser(Protocol):
-    def keeps(self, layout: Layout, title: str) -> list[bool]: ...
+    def keeps(self, page: Page, layout: Layout) -> list[bool]: ...
 
 
-def choose(layout: Layout, title: str, model: Chooser | None = None) -> list[bool]:
+def choose(page: Page, layout: Layout, model: Chooser | None = None) -> list[bool]:
     texts = layout.texts
     if len(texts) < 2:
         return [True] * len(texts)
@@ -30,7 +31,7 @@ def choose(layout: Layout, title: str, model: Chooser | None = None) -> list[boo
         from dsh_network.workers.convert.html.model import shipped_model
 
         model = shipped_model()
-    keep = model.keeps(layout, title)
+    keep = model.keeps(page, layout)
     if kept_chars(texts, keep) < MIN_CHOSEN_CHARS:
         return all_but_furniture(layout)
     _complete(layout.frames, texts, keep)

@@ -39,7 +39,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Features(NamedTuple):
-    words: Array  # the hashes of every phrase: first the elements' names, then the blocks' openings
+    words: Array  # the hashes of every phrase: the elements' names, the page's genre, the blocks' openings
     phrase_start: Array  # in `words`
     phrase_end: Array
     phrase_scale: Array
@@ -63,17 +63,20 @@ class Features(NamedTuple):
     group_scale: Array  # one over its blocks' weight
     group_parent: Array
     group_root: Array
+    group_genre: Array  # a phrase
     groups_by_start: Array  # outer before inner
     group_opened: Array  # how many groups have started, itself included
     group_closed: Array  # how many have ended before it starts
 
 
-def features(layout: Layout, title: str) -> Features:
+def features(layout: Layout, title: str, genre: str) -> Features:
     """For a page of two blocks or more."""
     count = len(layout.texts)
     box_start, box_end, box_tag, box_name = _integers(layout.boxes).reshape(-1, 4).T
     box_tag = np.minimum(box_tag, TAGS)
-    words, phrase_cuts = _words(layout.names, layout.texts)
+    words, phrase_cuts = _words([*layout.names, genre], layout.texts)
+    genre_phrase = len(layout.names)
+    words[phrase_cuts[genre_phrase] : phrase_cuts[genre_phrase + 1]] ^= 1  # apart from the same words in names
 
     # The boxes around one block come first. Boxes around the same blocks follow each other.
     is_wide = box_end - box_start > 1
@@ -147,7 +150,7 @@ def features(layout: Layout, title: str) -> Features:
         _column(1 / np.sqrt(phrase_cuts[1:] - phrase_cuts[:-1] + 1)),
         box_tag,
         box_name,
-        numbers + len(layout.names),
+        numbers + genre_phrase + 1,
         block_first,
         block_last,
         np.array(block_measures, np.float32).T,
@@ -165,6 +168,7 @@ def features(layout: Layout, title: str) -> Features:
         _column(1 / group_weight),
         parent,
         np.full(groups, groups - 1),
+        np.full(groups, genre_phrase),
         by_start,
         opened,
         closed,

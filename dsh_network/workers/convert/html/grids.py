@@ -1,5 +1,7 @@
 """Telling a table of data from one that lays out a page, and reading its spans."""
 
+from itertools import pairwise
+
 from selectolax.lexbor import LexborNode
 
 from dsh_network.workers.convert.html.walk import CELL, HEADING, PRE, ROW, TABLE, Frame
@@ -19,6 +21,8 @@ def data_rows(table: Frame, texts: list[str]) -> list[Frame]:
     rows = [frame for frame in inner if frame[0] == ROW]
     cells = [cell for row in rows for cell in row[4]]
     if not cells or any(cell[0] != CELL for cell in cells) or node.attributes.get("role") in ("presentation", "none"):
+        return []
+    if any(above[3] != below[2] for above, below in pairwise(rows)):
         return []
     headed = any(cell[1].tag == "th" for cell in rows[0][4] + cells[:1])
     if not headed and (max(len(row[4]) for row in rows) < 2 or sum(cell[3] > cell[2] for cell in cells) < 2):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
-from selectolax.lexbor import LexborNode
 
 from dsh_network.workers.convert import markdown as md
 
@@ -21,9 +20,8 @@ TEASER_SHARE = 0.5
 _TAG = re.compile(r"</(?:p|div|ul|ol|li|span|h[1-6]|b|strong|a)>|<br ?/?>", re.IGNORECASE)
 
 
-def unseen_text(scripts: list[LexborNode], texts: list[str], chosen: int, from_html: Callable[[str], str]) -> list[str]:
+def unseen_text(sources: list[str], texts: list[str], chosen: int, from_html: Callable[[str], str]) -> list[str]:
     """Markdown blocks. `texts` is all that the page shows, of which `chosen` characters are its main content."""
-    sources = [script.text() for script in scripts if script.attributes.get("type") == "application/ld+json"]
     subjects = [subject for source in sources for subject in _subjects(_parsed(source), MAX_LEVELS)]
     if not subjects:
         return []

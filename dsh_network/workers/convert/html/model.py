@@ -14,6 +14,7 @@ import numpy as np  # noqa: E402
 
 from dsh_network.workers.convert.html.features import WORD_BITS, Array, features  # noqa: E402
 from dsh_network.workers.convert.html.network import Operations, scores  # noqa: E402
+from dsh_network.workers.convert.html.page import Page  # noqa: E402
 from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
@@ -26,10 +27,10 @@ class Model:
         self._word_rows = word_rows(arrays["vocabulary"])
         self._weights = {name: arrays[name].astype(np.float32) for name in arrays if name != "vocabulary"}
 
-    def keeps(self, layout: Layout, title: str) -> list[bool]:
-        page = features(layout, title)
-        page = page._replace(words=self._word_rows.take(page.words))
-        keep: list[bool] = (scores(page, self._weights, Operations()) > THRESHOLD).tolist()
+    def keeps(self, page: Page, layout: Layout) -> list[bool]:
+        told = features(layout, page.title, page.genre())
+        odds, _ = scores(told._replace(words=self._word_rows.take(told.words)), self._weights, Operations())
+        keep: list[bool] = (odds > THRESHOLD).tolist()
         return keep
 
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from dsh_network.workers.convert.html.features import Array, Features
 
-ROUNDS = 1
-
 
 class Operations:
     """Those that numpy and torch spell differently."""
@@ -32,8 +30,8 @@ class Operations:
         return np.tanh(values)
 
 
-def scores(page: Features, weights: Mapping[str, Array], ops: Operations) -> Array:
-    """Each block's log-odds of being content."""
+def scores(page: Features, weights: Mapping[str, Array], ops: Operations) -> tuple[Array, Array]:
+    """Each block's log-odds of being content, and each group's state, in which training looks for the page's type."""
     rows, join, running = ops.rows, ops.join, ops.running
 
     def layer(name: str, *inputs: Array) -> Array:
@@ -51,6 +49,7 @@ def scores(page: Features, weights: Mapping[str, Array], ops: Operations) -> Arr
     phrases = phrases * page.phrase_scale
     boxes = running(rows(phrases, page.box_name) + rows(weights["tags"], page.box_tag))
     group_names = ops.tanh(between(boxes, page.group_boxes_start, page.group_boxes_end))
+    genre = rows(phrases, page.group_genre)
     blocks = layer(
         "block",
         ops.tanh(between(boxes, page.block_boxes_start, page.block_boxes_end)),
@@ -58,22 +57,21 @@ def scores(page: Features, weights: Mapping[str, Array], ops: Operations) -> Arr
         rows(phrases, page.block_opening),
         page.block_measures,
     )
-    for n in range(ROUNDS):
-        # Up: each group sums up its blocks. Down: it learns of the groups around it, and tells its blocks.
-        inside = between(running(blocks * page.block_weight), page.group_start, page.group_end) * page.group_scale
-        groups = layer(f"up{n}", inside, group_names, page.group_measures)
-        around = inherited(groups @ weights[f"inherit{n}"])
-        groups = layer(f"down{n}", groups, rows(groups, page.group_parent), rows(groups, page.group_root), around)
-        # Signs, such as a title or a heading over the comments, tell every later block that they were passed.
-        signs = running(layer(f"signs{n}", blocks))
-        brief = blocks @ weights[f"brief{n}"]
-        blocks = blocks + layer(
-            f"mix{n}",
-            blocks,
-            rows(groups, page.block_group),
-            rows(brief, page.block_previous),
-            rows(brief, page.block_next),
-            rows(brief, page.block_heading),
-            ops.tanh(0.3 * (signs[:-1] - rows(signs, page.block_first))),
-        )
-    return (blocks @ weights["score"] + weights["score_bias"])[:, 0]
+    # Up: each group sums up its blocks. Down: it learns of the groups around it, and tells its blocks.
+    inside = between(running(blocks * page.block_weight), page.group_start, page.group_end) * page.group_scale
+    own = layer("up", inside, group_names, genre, page.group_measures)
+    around = inherited(own @ weights["inherit"])
+    groups = layer("down", own, rows(own, page.group_parent), rows(own, page.group_root), around, genre)
+    # Signs, such as a title or a heading over the comments, tell every later block that they were passed.
+    signs = running(layer("signs", blocks))
+    brief = blocks @ weights["brief"]
+    blocks = blocks + layer(
+        "mix",
+        blocks,
+        rows(groups, page.block_group),
+        rows(brief, page.block_previous),
+        rows(brief, page.block_next),
+        rows(brief, page.block_heading),
+        ops.tanh(0.3 * (signs[:-1] - rows(signs, page.block_first))),
+    )
+    return (blocks @ weights["score"] + weights["score_bias"])[:, 0], own

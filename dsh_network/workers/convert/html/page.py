@@ -4,25 +4,20 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from dsh_network.workers.convert.html.hiding import apply_sheets, hidden_chars, is_hidden
 from dsh_network.workers.convert.html.links import Links
 from dsh_network.workers.convert.html.walk import Attributes, Layout, walk
 from dsh_network.workers.convert.markdown import squeeze
 
 MAX_TITLE_CHARS = 1000
-# A <noscript> that names JavaScript and is shorter than this only asks for it.
-MAX_PLEA_CHARS = 500
+# What JSON-LD is about is clear from this much of it.
+MAX_SCHEMA_CHARS = 6000
 
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-# A closed tab or accordion is folded, like <details>, not hidden: a reader opens it with a click.
-_FOLDED_ROLES = ("tabpanel", "region")
-_FOLDED = re.compile(r"accordion|faq|tab-?pane|tabs?[-_]+content|-collapse\b")
-_TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
+_SCHEMA_TYPE = re.compile(r'"@type": ?\[?"(\w+)')
 _MENU_ROLES = frozenset({"navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "alertdialog"})
 # A footer in one of these is about the content, not about the site.
 _OWN_FOOTER = frozenset({"article", "blockquote", "figure"})
 _OWN_FOOTER_LEVELS = 4
-# React streams finished content in hidden elements with such ids, and a script moves it into place.
-_STREAMED = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
 
 # Hidden text is read when it is nine tenths of a page that shows no more than this.
 MAX_PLACEHOLDER_CHARS = 2000
@@ -42,17 +37,21 @@ class Page:
         self.hidden: list[LexborNode] = []
         self.menus: list[LexborNode] = []
         self.scripts = self.tree.tags("script")
+        sheets = self.tree.tags("style")
+        apply_sheets(self.tree, sheets)
         # Out of the tree, they cannot get into the text of a link or a listing.
-        for node in self.scripts + self.tree.tags("style"):
+        for node in self.scripts + sheets:
             node.decompose(recursive=False)
+        self.json_ld = [node.text_lexbor() for node in self.scripts if node.attrs.get("type") == "application/ld+json"]
         self.links = Links(self.tree, url)
+        self.title = self._title()
         self._keeps_menus = True
 
     def layout(self, *, menus: bool) -> Layout:
         self._keeps_menus = menus
         return walk(self.tree.body or self.tree.create_node("body"), self.links.by_anchor, self._sets_aside)
 
-    def title(self) -> str:
+    def _title(self) -> str:
         node = self.tree.css_first("title")
         title = squeeze(node.text()) if node and not _is_inside(node, {"svg"}, 3) else ""
         if not title and (node := self.tree.css_first('meta[property="og:title"]')):
@@ -61,9 +60,16 @@ class Page:
             title = squeeze(node.text())
         return title[:MAX_TITLE_CHARS]
 
-    def hidden_chars(self) -> list[int]:
-        """How much text each hidden element holds, a plea for JavaScript apart."""
-        return [_chars(node) for node in self.hidden if node.tag != "dialog"]
+    def genre(self) -> str:
+        """Hints at the kind of page: a grid of products is content in a catalogue, and noise beside one product."""
+        path, _, query = self.links.base.split("/", 3)[-1].partition("?")
+        *folders, last = path.rstrip("/").split("/")
+        meta = (self.tree.head or self.tree).css_first('meta[property="og:type"]')
+        types = {name for source in self.json_ld for name in _SCHEMA_TYPE.findall(source, 0, MAX_SCHEMA_CHARS)}
+        # Counts are spelled as runs of one letter.
+        shape = f"{'q' * (len(folders) + bool(last) + 1)} {'x' * (last.count('-') // 2 + 1)} {'zz' * bool(query)}"
+        declared = [f"og{meta.attrs.sget('content') if meta else ''}", *[f"s{name.lower()}" for name in sorted(types)]]
+        return " ".join([shape, *folders[:3], last if len(last) < 16 else "", *declared])
 
     def menu_chars(self) -> int:
         return sum([len(node.text(strip=True, skip_empty=True)) for node in self.menus])
@@ -73,11 +79,10 @@ class Page:
         return meta.attrs.sget("content") if meta else ""
 
     def _sets_aside(self, node: LexborNode, attributes: Attributes) -> bool:
-        tag = node.tag
-        if _is_hidden(tag, attributes) and not (self.show_hidden and _chars(node) >= self.show_hidden):
+        if is_hidden(node, attributes) and not (self.show_hidden and hidden_chars(node) >= self.show_hidden):
             self.hidden.append(node)
             return True
-        if tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES:
+        if node.tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES:
             if self._keeps_menus or not _is_menu(node):
                 return False
             self.menus.append(node)
@@ -91,33 +96,12 @@ def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
     shown = sum(map(len, layout.texts))
     if shown > MAX_PLACEHOLDER_CHARS or not page.hidden:
         return page, layout
-    sizes = page.hidden_chars()
+    sizes = [hidden_chars(node) for node in page.hidden if node.tag != "dialog"]
     waiting = not shown or any(len(text) < 60 and _LOADING.search(text) for text in layout.texts)
     if sum(sizes) <= (shown * 3 if waiting else shown * HIDDEN_RATIO + MIN_HIDDEN_CHARS):
         return page, layout
     page = Page(page.source, page.url, show_hidden=max(sizes) // 50 + 1)
     return page, page.layout(menus=menus)
-
-
-def _is_hidden(tag: str | None, attributes: Attributes) -> bool:
-    if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
-        return True
-    if "hidden" in attributes:
-        if attributes["hidden"] == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
-            return False
-    else:
-        style = (attributes.get("style") or "").lower()
-        if not (("none" in style or "hidden" in style) and _HIDING_STYLE.search(style)):
-            return False
-    return attributes.get("role") not in _FOLDED_ROLES and not _FOLDED.search(attributes.get("class") or "")
-
-
-def _chars(node: LexborNode) -> int:
-    text = node.text()
-    if node.tag != "noscript":
-        return len(squeeze(text))
-    text = squeeze(_TAG.sub("", text))  # it is still source, where scripts are taken to run
-    return 0 if len(text) < MAX_PLEA_CHARS and "javascript" in text.lower() else len(text)
 
 
 def _is_menu(node: LexborNode) -> bool:

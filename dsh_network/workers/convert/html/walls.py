@@ -41,23 +41,25 @@ _SHELL_WORDS = re.compile(
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app]"
 
 
-def stand_in(page: Page, title: str, texts: list[str]) -> str | None:
+def stand_in(page: Page, texts: list[str]) -> str | None:
     """What to say of the page, if it is one."""
     chars = sum(map(len, texts))
     if chars > MAX_WALL_CHARS:
         return None
-    if _WALL_TITLE.match(title):
+    if _WALL_TITLE.match(page.title):
         return BOT_WALL
     if chars > MAX_WALL_CHARS // 2:
         return None
     text = "\n".join(texts).lower().replace("’", "'")
     if _WALL_WORDS.search(text) or (chars <= MAX_SHELL_CHARS and _WALL_SOURCE.search(page.source)):
         return BOT_WALL
-    if chars > MAX_SHELL_CHARS or not page.scripts:
+    if chars > MAX_SHELL_CHARS:
+        return None
+    pleads = any(_SHELL_WORDS.search(node.text().lower()) for node in page.tree.tags("noscript"))
+    if not page.scripts and not pleads:
         return None
     if _SHELL_WORDS.search(text) or any(not node.text(strip=True) for node in page.tree.css(_MOUNT_POINTS)):
         return SHELL
     if chars > MAX_BARE_CHARS or (not chars and page.tree.css_first("body img")):
         return None
-    pleads = any(node.tag == "noscript" and _SHELL_WORDS.search(node.text().lower()) for node in page.hidden)
     return SHELL if pleads or not chars or len(page.source) >= MIN_BARE_SOURCE_BYTES else None

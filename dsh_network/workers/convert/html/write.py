@@ -23,6 +23,8 @@ _PERMALINK_SIGNS = frozenset({"", "#", "¶", "§", "🔗"})
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 # What may follow an item's text on the very next line and still be read as a list.
 _TIGHT_LIST = ("- ", "1. ")
+_NUMBERED = re.compile(r"[0-9]+\. ")
+_INPUT = walk.tag_id("input")
 
 
 class Writer:
@@ -63,7 +65,7 @@ class Writer:
             written += self._blocks(start + 1, end, inner, depth)
             return
         elif role == walk.LIST and depth < MAX_NESTING:
-            written += self._list(frame, depth + 1)
+            written += self._list(frame, depth + 1, written[-1] if written else "")
             return
         elif role == walk.ITEM and depth < MAX_NESTING:
             block = md.list_item(_item_body(self._blocks(start, end, inner, depth + 1)))
@@ -90,7 +92,7 @@ class Writer:
         if block:
             written.append(block)
 
-    def _list(self, frame: Frame, depth: int) -> list[str]:
+    def _list(self, frame: Frame, depth: int, previous: str) -> list[str]:
         _, node, position, end, inner = frame
         attributes = node.attributes if node.tag == "ol" else None
         step = -1 if attributes and "reversed" in attributes else 1
@@ -109,10 +111,12 @@ class Writer:
                 if attributes is not None:
                     count = number(item.attributes.get("value"), count)
                 if blocks := self._blocks(start, stop, frames, depth):
+                    blocks[0] = _checkbox(item) + blocks[0]
                     items.append((blocks, None if attributes is None else count))
                 count += step
         if items:
-            before.append("\n".join([md.list_item(_item_body(blocks), count) for blocks, count in items]))
+            apart = not before and (previous[:2] == "- " if attributes is None else bool(_NUMBERED.match(previous)))
+            before.append("\n".join([md.list_item(_item_body(blocks), count, apart) for blocks, count in items]))
         self._add_paragraphs(before, position, end)
         return before
 
@@ -178,6 +182,16 @@ class Writer:
         alt = attributes.get("alt") or ""
         source = next(filter(None, map(attributes.get, _LAZY_SOURCES)), "")
         return md.image(alt, self._links.absolute(source) if source and not source.startswith("data:") else "")
+
+
+def _checkbox(item: LexborNode) -> str:
+    box = item.first_child
+    if box is None or box.tag_id != _INPUT or box.attributes.get("type") != "checkbox":
+        return ""
+    after = box.next
+    if after is None or after.is_empty_text_node or not after.is_text_node:
+        return ""
+    return "[x] " if "checked" in box.attributes else "[ ] "
 
 
 def _item_body(blocks: list[str]) -> str:

@@ -47,13 +47,18 @@ def fence(code: str, language: str = "") -> str:
     return f"{ticks}{language if _LANGUAGE.fullmatch(language) else ''}\n{code}\n{ticks}"
 
 
-def list_marker(number: int | None = None) -> str:
-    return "- " if number is None else f"{min(max(number, 0), MAX_LIST_NUMBER)}. "
+def list_marker(number: int | None = None, apart: bool = False) -> str:
+    if number is None:
+        return "* " if apart else "- "
+    return f"{min(max(number, 0), MAX_LIST_NUMBER)}{')' if apart else '.'} "
 
 
-def list_item(blocks: str, number: int | None = None) -> str:
-    """An item that holds these blocks, a nested list among them. One newline parts the items of a list."""
-    marker = list_marker(number)
+def list_item(blocks: str, number: int | None = None, apart: bool = False) -> str:
+    """An item that holds these blocks, a nested list among them. One newline parts the items of a list.
+
+    `apart` takes the other kind of marker, for a list that follows another and would be read as more of it.
+    """
+    marker = list_marker(number, apart)
     return indent(blocks, marker, " " * len(marker))
 
 

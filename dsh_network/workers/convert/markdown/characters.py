@@ -15,10 +15,10 @@ _ODD_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # A pattern that opens with a set is searched for fastest, so each case looks back at the character that was found.
 _MARKUP = re.compile(
     r"""[\\`*_\]<&~] (?:
-      (?<=\\) (?![^!-/:-@\[-`{-~])          # a backslash before punctuation
+      (?<=\\) (?![^!-/:-@\[-`{-~\n])        # a backslash before punctuation
     | (?<=`)
-    | (?<=\*) (?: (?<!\s\*) | (?!\s) )      # a star, unless it stands between spaces
-    | (?<=_) (?<!\w_) _*+ (?!\s)            # underscores that could open emphasis
+    | (?<=\*) (?: (?<![ ]\*) | (?![ ]) )    # a star, unless it stands between spaces
+    | (?<=_) (?<!\w_) _*+ (?![ ])           # underscores that could open emphasis
     | (?<=\]) \(                            # the turn from a link's label to its target
     | (?<=<) (?= [A-Za-z/!?] | [^\s<>@]{0,64}+ (?:@|\Z) )
     | (?<=&) (?=\#?\w{1,32};)

@@ -52,11 +52,12 @@ def inline(runs: Iterable[tuple[str, int, str]]) -> str:
             plain = _script(plain, style)
         if style & READY:
             markdown = plain
-        elif style & CODE:
-            before, core, after = _trimmed(plain)
-            markdown = before + code_span(core) + after
+        elif style or url:
+            before, core, after = _trimmed(plain.replace(" \n", "\n"))
+            is_code = style & CODE and not (url and "]:" in core)  # that would make the line a link's definition
+            markdown = before + (code_span if is_code else _escape_label if url else escape)(core) + after
         else:
-            markdown = _escape_label(plain) if url else escape(plain)
+            markdown = escape(plain)
         if url:
             label.append((markdown, style & _EMPHASIS))
             label_url = url
@@ -94,7 +95,7 @@ def image(alt: str, url: str) -> str:
 
 
 def _merged(runs: Iterable[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
-    """Clean runs, each unlike its neighbours, with single spaces. A space ends the last, as nothing else follows it."""
+    """Clean runs, each unlike its neighbours, with single spaces. A space after the last spares its end an escape."""
     merged = []
     parts: list[str] = []
     last_style, last_url = 0, ""
@@ -109,6 +110,8 @@ def _merged(runs: Iterable[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
         if not plain:
             continue
         after_space = plain[-1] in " \n"
+        if style & last_style & CODE and url == last_url:  # two code spans that touch would read as one with backticks
+            style = last_style
         if style != last_style or url != last_url:
             if parts:
                 merged.append(("".join(parts), last_style, last_url))
@@ -116,7 +119,7 @@ def _merged(runs: Iterable[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
         else:
             parts.append(plain)
     if parts:
-        merged.append(("".join(parts) + " ", last_style, last_url))
+        merged.append(("".join(parts) + ("" if last_style or last_url else " "), last_style, last_url))
     return merged
 
 
@@ -173,8 +176,12 @@ def _marked(markdown: str, mark: str, before: str, after: str) -> str:
             for index, line in enumerate(lines)
         )
     lead, core, trail = _trimmed(markdown)
-    if not any(map(str.isalnum, core)) or (not lead and before in "*~") or "~" in core[0] + core[-1] == mark[0]:
+    if not any(map(str.isalnum, core)) or (not lead and before in "*~"):
         return markdown
+    if mark == "~~" and "~" in (core[0], core[-1], trail or after):
+        return markdown
+    if mark == "*" and not (lead or before.isspace() or _is_letter(before) or _is_letter(core[0])):
+        return markdown  # between two punctuation marks, it could close the bold around it
     if not lead and _is_letter(before) and not _is_letter(core.lstrip("*")[0]):
         if core[0] in _STRUCTURAL or core[1].isspace():
             return markdown

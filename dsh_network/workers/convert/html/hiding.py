@@ -1,0 +1,74 @@
+"""Which elements a browser would not show, as far as the page alone can tell."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from dsh_network.workers.convert.html.walk import Attributes
+from dsh_network.workers.convert.markdown import squeeze
+
+# A <noscript> that names JavaScript and is shorter than this only asks for it.
+MAX_PLEA_CHARS = 500
+# Style sheets are read only where they are few and small, and no linked sheet could overrule them.
+MAX_SHEETS = 3
+MAX_SHEET_CHARS = 4000
+MAX_HIDING_RULES = 20
+
+_HIDING = re.compile(r"(?:display\s*:\s*none|visibility\s*:\s*hidden|left\s*:\s*-[0-9]{4,}px)")
+_NO_FONT = re.compile(r"font-size\s*:\s*0(?:px|pt|r?em)?\s*(?:[;!]|$)")
+_SHEET_TOKEN = re.compile(r"([^{}]*+)([{}]|$)")
+_SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z_][A-Za-z0-9_-]*")
+# A closed tab or accordion is folded, like <details>, not hidden: a reader opens it with a click.
+_FOLDED_ROLES = ("tabpanel", "region")
+_FOLDED = re.compile(r"accordion|faq|tab-?pane|tabs?[-_]+content|-collapse\b")
+# React streams finished content in hidden elements with such ids, and a script moves it into place.
+_STREAMED = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
+_TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
+
+
+def is_hidden(node: LexborNode, attributes: Attributes) -> bool:
+    if "hidden" in attributes:
+        if attributes["hidden"] == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
+            return False
+    elif not ((style := attributes.get("style")) and _hides(style.lower(), node)):
+        tag = node.tag
+        return tag == "noscript" or (tag == "dialog" and "open" not in attributes)
+    return attributes.get("role") not in _FOLDED_ROLES and not _FOLDED.search(attributes.get("class") or "")
+
+
+def hidden_chars(node: LexborNode) -> int:
+    text = node.text()
+    if node.tag != "noscript":
+        return len(squeeze(text))
+    text = squeeze(_TAG.sub("", text))  # it is still source, where scripts are taken to run
+    return 0 if len(text) < MAX_PLEA_CHARS and "javascript" in text.lower() else len(text)
+
+
+def apply_sheets(tree: LexborHTMLParser, sheets: list[LexborNode]) -> None:
+    """Mark what a rule such as `.note { display: none }` hides, if no other rule names that class or id."""
+    if not 0 < len(sheets) <= MAX_SHEETS:
+        return
+    css = " ".join([sheet.text_lexbor() for sheet in sheets if "media" not in sheet.attrs])
+    if len(css) > MAX_SHEET_CHARS or not _HIDING.search(css.lower()) or tree.css_first("link[rel=stylesheet]"):
+        return
+    hiding: list[str] = []
+    opened: list[str] = []
+    for text, brace in _SHEET_TOKEN.findall(css):
+        if brace == "{":
+            opened.append(text.rpartition("*/")[2])
+        elif opened:
+            selectors = opened.pop()
+            if not opened and _HIDING.search(text.lower()):
+                hiding += filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(",")))
+    named = _SIMPLE_SELECTOR.findall(css)
+    for selector in hiding[:MAX_HIDING_RULES]:
+        for node in tree.css(selector) if named.count(selector) == 1 else ():
+            if "display" not in node.attrs.sget("style"):
+                node.attrs["hidden"] = "hidden"
+
+
+def _hides(style: str, node: LexborNode) -> bool:
+    if ("none" in style or "hidden" in style or "left" in style) and (found := _HIDING.search(style)):
+        return style[found.start() - 1 : found.start()] != "-"  # not backface-visibility, not margin-left
+    # Around other elements, a font of no size only closes the gaps between them.
+    return "font-size" in style and _NO_FONT.search(style) is not None and next(node.iter(), None) is None

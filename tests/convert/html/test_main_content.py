@@ -1,0 +1,145 @@
+"""What is chosen, and what is said about it."""
+
+import json
+
+import pytest
+
+from bench.quality import read_records, read_source, score, summary
+from dsh_network.workers.convert.html import render_html
+from tests.convert.html.pages import URL, chinese, in_template, main, page, reread, sentence
+from tests.support.corpus import CORPUS, needs_corpus
+
+
+def each(template, count, text=sentence):
+    return "".join(template.format(n=n, mark=f"mark{n}x", text=text(n)) for n in range(count))
+
+
+CONTENTS = {
+    "article": each("<p>{text} {mark}</p>", 8),
+    "chinese": each("<p>{text}{mark}</p>", 8, chinese),
+    "long": each("<p>Paragraph {mark} says much the same as the others do.</p>", 5000),
+    "table": "<table><tr><th>Id<th>Name" + each("<tr><td>{n}<td>{mark}", 3000) + "</table>",
+    "list": "<ul>" + each("<li>Item {mark}", 200) + "</ul>",
+    "links": "<ul>" + each("<li><a href=/{n}>Report on the river, part {mark}</a>", 200) + "</ul>",
+    "docs": each("<h2>Step {mark}</h2><p>{text}</p><pre>run({mark})</pre><ul><li>{mark}<li>b</ul>", 6),
+    "forum": each("<div class=post><a class=author href=/u>ann</a><div class=message>{text} {mark}</div></div>", 12),
+}
+WRAPPERS = {
+    "bare": lambda content: content,
+    "form": lambda content: f"<form>{content}</form>",
+    "layout table": lambda content: f"<table><tr><td><a href=/>Home</a><td><h1>T</h1>{content}</table>",
+    "template": in_template,
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("content", CONTENTS)
+def test_no_content_is_lost(content, wrapper):
+    text = main(WRAPPERS[wrapper](CONTENTS[content]))
+    assert text.count("mark") == CONTENTS[content].count("mark")
+
+
+@pytest.mark.parametrize("content", ["article", "chinese", "docs", "forum"])
+def test_a_templates_furniture_is_left_out(content):
+    html = in_template(CONTENTS[content])
+    furniture = ["Menu sport", "Teaser about", "cookies", "rights reserved"]
+    assert main(html).startswith("# The flood")
+    assert [words for words in furniture if words in main(html)] == []
+    assert [words for words in furniture if words not in page(html)] == []
+
+
+def test_a_plain_page_loses_only_what_it_calls_furniture():
+    html = f"""<header><a href=/>Home</a> <a href=/a>About</a></header><nav>Menu</nav>
+    <div id=cookie-banner>Cookies</div><main><h1>Title</h1><p>{sentence(1)}<aside>Note</aside>
+    <blockquote>Said<footer>Ann</footer></blockquote></main><aside>Advert</aside><footer>Legal</footer>"""
+    assert main(html) == f"# Title\n\n{sentence(1)}\n\nNote\n\n> Said\n>\n> Ann"
+
+
+@pytest.mark.parametrize("opening", ["<nav>", "<div class=sidebar>", "<footer>", "<aside>"])
+def test_content_in_an_element_that_was_never_closed_is_kept(opening):
+    assert main(f"<p>Hello</p>{opening}{CONTENTS['article']}").count("mark") == 8
+
+
+def test_leaving_much_out_is_said():
+    menu = f"<nav>{CONTENTS['links']}</nav>"
+    assert "--format page" in render_html(menu + CONTENTS["article"], URL, "markdown").warnings[0]
+    assert render_html(menu + CONTENTS["article"], URL, "page").warnings == []
+    assert render_html(CONTENTS["article"], URL, "markdown").warnings == []
+
+
+@pytest.mark.parametrize("format", ["markdown", "page"])
+def test_hidden_text_is_dropped_and_folded_text_is_not(format):
+    html = """<p>Shown<span style="DISPLAY: none">secret</span></p><div hidden>secret</div><!-- secret -->
+    <template>secret</template><noscript>secret</noscript><dialog>secret</dialog><p style="visibility:hidden">secret
+    <p style="font-size:0">secret<p style="position:absolute;left:-9999px">secret</p>
+    <style>.gone { display: none } @media print { .here { display: none } }</style><p class=gone>secret</p>
+    <details><summary>More</summary>Folded</details><div class=here role=tabpanel hidden>Tab</div>"""
+    assert page(html, format) == "Shown\n\nMore\n\nFolded\n\nTab"
+
+
+@pytest.mark.parametrize("hiding", ["<div hidden>{}</div>", "<noscript>{}</noscript>", "<div hidden id=S:0>{}</div>"])
+def test_hidden_text_is_read_when_it_is_all_there_is(hiding):
+    rendered = render_html("<p>Loading…</p><script></script>" + hiding.format(CONTENTS["article"]), URL, "markdown")
+    assert rendered.text.count("mark") == 8
+    assert rendered.cacheable
+
+
+def json_ld(value):
+    return f'<script type="application/ld+json">{json.dumps(value)}</script>'
+
+
+def test_text_that_exists_only_in_json_ld_is_used():
+    product = {"@type": "Product", "name": "Mug", "description": "Holds <tea>.", "offers": {"price": "9.50"}}
+    assert main("<div id=root></div>" + json_ld({"@graph": [product]})) == "# Mug\n\nHolds \\<tea>.\n\n9.50"
+    assert main("<h1>Mug</h1><p>Holds &lt;tea>.</p>" + json_ld(product)).count("Holds") == 1
+    article = {"@type": "NewsArticle", "articleBody": f"{sentence(1)}\n{sentence(2, 99)}"}
+    assert main(f"<p>{sentence(1)}</p>{json_ld(article)}") == f"{sentence(1)}\n\n{sentence(2, 99)}"
+
+
+@pytest.mark.parametrize("value", [None, "Product", [[["articleBody"]]], {"articleBody": 5}, {"@type": ["Product"]}])
+def test_odd_json_ld_is_passed_over(value):
+    assert main("<p>Text</p>" + json_ld(value)) == "Text"
+
+
+@pytest.mark.parametrize(
+    ("html", "name"),
+    [
+        ("<div id=root></div><script src=a.js></script>", "JavaScript shell"),
+        ("<noscript>You need to enable JavaScript to run this app.</noscript><div id=x></div>", "JavaScript shell"),
+        ("<nav><a href=/>Home</a></nav><p>Loading...</p><script src=a.js></script>", "JavaScript shell"),
+        ("<title>Just a moment...</title><p>example.com</p>", "bot wall"),
+        ("<h1>example.com</h1><p>Verify you are human by completing the action below.</p>", "bot wall"),
+    ],
+)
+def test_a_stand_in_is_named_and_not_cached(html, name):
+    rendered = render_html(html, URL, "markdown")
+    assert name in rendered.uncertainty[0]
+    assert not rendered.cacheable
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Open on Sunday.</p><script src=stats.js></script>",
+        f"<title>Captcha</title><p>Sites ask to verify you are human, and to enable JavaScript.{CONTENTS['article']}",
+    ],
+)
+def test_a_real_page_is_no_stand_in(html):
+    rendered = render_html(html, URL, "markdown")
+    assert rendered.cacheable
+    assert not rendered.uncertainty
+
+
+def test_the_score_counts_visible_words():
+    assert score("# [One](http://two) ![three](four) five", "one six") == (0.5, 0.5, 0.5)
+
+
+@needs_corpus
+def test_real_pages_keep_their_quality_and_hold_no_raw_html():
+    folder = CORPUS / "pages"
+    scored = []
+    for record in read_records(folder)[::15]:
+        text = render_html(read_source(folder, record), record["url"], "markdown").text
+        assert not reread(text).css("div, span, script, iframe"), record["id"]
+        scored.append((record, score(text, record["text"])))
+    assert summary(scored)["with a main text"]["f1"] >= 0.87
