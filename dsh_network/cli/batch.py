@@ -6,6 +6,7 @@ import contextlib
 import io
 import os
 import queue
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -28,6 +29,10 @@ READ_AHEAD_LINES = 1024
 # How long results may wait while the input has nothing new.
 INPUT_POLL_SECONDS = 0.01
 
+# As spreadsheets write a cell that holds a comma, and as jq prints a string.
+_QUOTED = re.compile(r'"([^"]*)"')
+_SEPARATOR = re.compile(r"[,;\t]")
+
 _ABOUT = """Run many jobs at once and print one JSON envelope a line, as each finishes.
 
 Each input line is a URL to fetch, or a job: ["search", "-q", "trio"] or {"argv": [...], "env": {...}}.
@@ -40,8 +45,11 @@ def main(argv: list[str]) -> int:
     options = _parser().parse_args(own)
     port = grammar.parse([*shared, "fetch"]).port
     lines = _Lines(options.file)
+    is_table = options.file.lower().endswith((".csv", ".tsv"))
     with Client(port=port or None, attach=options.attach) as net, _progress(lines, options.quiet) as advance:
-        window = Window(lines, lambda line: _job(plan.live_config(net.config), line, shared), options.concurrency)
+        window = Window(
+            lines, lambda line: _job(plan.live_config(net.config), line, shared, is_table), options.concurrency
+        )
         return _print_all(net.run_many(window), advance)
 
 
@@ -122,7 +130,9 @@ def _lines_of(source: io.BufferedReader) -> Iterator[str]:
         yield from (line for line in map(str.strip, text) if line and not line.startswith("#"))
 
 
-def _job(config: Config, line: str, shared: list[str]) -> Plan[Json]:
+def _job(config: Config, line: str, shared: list[str], is_table: bool) -> Plan[Json]:
+    if is_table and _SEPARATOR.search(_QUOTED.sub("", line)):  # the next cell would pass for the end of the URL
+        raise NetworkError("usage", "this row has several columns; keep only the column of URLs")
     argv, env = _parse_line(line)
     call = grammar.parse([*shared, *argv])
     if call.help or call.version or call.verb == "server":
@@ -143,7 +153,7 @@ def _parse_line(line: str) -> tuple[list[str], dict[str, str]]:
     if "\ufffd" in line:
         raise NetworkError("usage", "this line is not UTF-8; save the input as UTF-8")
     if not line.startswith(("{", "[")):
-        return ["fetch", "-u", line], {}
+        return ["fetch", "-u", _unquoted(line)], {}
     try:
         job = orjson.loads(line)
     except orjson.JSONDecodeError as error:
@@ -158,6 +168,10 @@ def _parse_line(line: str) -> tuple[list[str], dict[str, str]]:
     return list(map(str, argv)), {name: str(value) for name, value in env.items()}
 
 
+def _unquoted(line: str) -> str:
+    return quoted[1] if (quoted := _QUOTED.fullmatch(line)) else line
+
+
 def _print_all(outcomes: Iterator[Outcome[Json]], advance: Callable[[int], None]) -> int:
     failures = 0
     for outcome in outcomes:
@@ -165,8 +179,9 @@ def _print_all(outcomes: Iterator[Outcome[Json]], advance: Callable[[int], None]
             orjson.loads(envelope.envelope(envelope.crash(outcome.error), 0)) if outcome.error else outcome.unwrap()
         )
         head: dict[str, Any] = {"index": outcome.index}
-        if host_of(outcome.input):
-            head["url"] = parse_url(outcome.input).href
+        if host_of(url := _unquoted(outcome.input)):
+            # As it was written, so that it can be looked up in the input, unless that would show a password.
+            head["url"] = parsed.href if (parsed := parse_url(url)).userinfo else url
         sys.stdout.buffer.write(orjson.dumps(head | result, option=orjson.OPT_APPEND_NEWLINE))
         sys.stdout.buffer.flush()
         failures += not result["ok"]

@@ -9,6 +9,7 @@ from typing import Any
 from dsh_network.cli.output import complain
 from dsh_network.host.config import ConfigStore, Conflict
 from dsh_network.host.config.fields import FIELDS, SECRETS
+from dsh_network.host.config.snapshot import without_passwords
 from dsh_network.protocol.errors import NetworkError
 
 _ENGINES = "searchEngineConfigs"
@@ -57,7 +58,7 @@ def _get(store: ConfigStore, name: str | None) -> None:
         complain(problem)
     if name and _is_secret(name):
         raise NetworkError("usage", f"{name} is write-only; `config get` shows which keys are set")
-    value: Any = config.summary()
+    value: Any = without_passwords(config.summary())
     for part in name.split(".") if name else ():
         if not isinstance(value, dict) or part not in value:
             raise NetworkError("usage", f"there is no {name}; see dsh-network config --help")
@@ -80,10 +81,13 @@ def _change(store: ConfigStore, name: str, value: Any) -> None:
             break
         except Conflict:
             continue
-    if saved.ignored:
-        raise NetworkError("usage", f"{name}: {saved.ignored[path[0]]}; see dsh-network config --help")
+    if not saved.applied:
+        reason = saved.ignored.get(path[0], "no such setting")
+        raise NetworkError("usage", f"{name}: {reason}; see dsh-network config --help")
     if saved.write_error:
         raise NetworkError("disk", saved.write_error)
+    for complaint in saved.config.unusable_options() if path[0] == _ENGINES else ():
+        complain(complaint)
     _say_if_overridden(saved.config.overridden, name)
 
 

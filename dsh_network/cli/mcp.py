@@ -7,6 +7,7 @@ import os
 import secrets
 import signal
 import socket
+import sys
 
 import orjson
 
@@ -51,6 +52,8 @@ async def _serve(options: argparse.Namespace) -> None:
 
         if not options.http and options.port is None:
             return await mcp_server.serve_stdio(net)
+        for number in (signal.SIGINT, signal.SIGTERM):  # unwind, so that the record with the token is removed
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
         given = os.environ.get("DSH_NETWORK_TOKEN", "").strip()
         token = given or secrets.token_urlsafe(32)
         with _listen(options.port or 0) as listener, open_run_directory() as run:

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Awaitable, Callable, Generator
 from typing import Any, NamedTuple, TypeVar
 
+from dsh_network.host import wording
 from dsh_network.host.config import Config, ConfigStore
 from dsh_network.host.errors import ServerError, error_of
 from dsh_network.protocol.argv import Call, timeout_ms
@@ -113,7 +114,7 @@ def ask(job: Job) -> Plan[Json]:
     """The job's entry. A failure is raised; a degraded search is a result."""
     entry: Json = (yield from envelope_of(job))["results"][0]
     if entry["status"] == "unavailable":
-        raise error_of(entry)
+        raise error_of(entry | {"summary": wording.for_python(entry["summary"])})
     return entry
 
 

@@ -39,6 +39,16 @@ def test_urls_and_jobs_from_a_file(server, origin, tmp_path, encoding, newline):
     ]
 
 
+def test_a_spreadsheets_export(server, origin, tmp_path):
+    url = origin.serve("/", "hi", content_type=TEXT) + "?é=1,2"
+    rows = [f'"{url}"', f"{origin.url}/,remark", f"{origin.url}/;", f'"{url}",', origin.url.replace("//", "//me:pw@")]
+    (tmp_path / "urls.CSV").write_text("\n".join(rows), "utf-8")
+    result = subprocess.run(batch(server, tmp_path / "urls.CSV"), capture_output=True)
+    first, *wide, last = sorted(map(json.loads, result.stdout.splitlines()), key=lambda each: each["index"])
+    assert (first["url"], first["results"][0]["content"], last["url"]) == (url, "hi", origin.url + "/")
+    assert ["several columns" in each["results"][0]["summary"] for each in wide] == [True] * 3
+
+
 def test_each_line_is_answered_before_the_next_is_written(origin):
     url = origin.serve("/", "hi", content_type=TEXT)
     with subprocess.Popen(

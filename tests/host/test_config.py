@@ -1,15 +1,18 @@
 import json
+import math
 import os
 import stat
 import subprocess
 import sys
 
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_network import NetworkError
+from dsh_network import InputError, NetworkError
 from dsh_network.host.config import ConfigStore, Conflict, edits
+from dsh_network.host.config.fields import FIELDS
 from dsh_network.protocol import settings
 from dsh_network.protocol.argv import Call
 from dsh_network.protocol.engines import key_for
@@ -127,6 +130,53 @@ def test_a_damaged_file_is_reported_and_kept(config_file, write_config, damage):
     assert config_file.read_bytes() == damage
 
 
+def test_an_editor_that_empties_the_file_lifts_nothing(config_file, write_config):
+    write_config(allowlist=["a.example"])
+    store = ConfigStore()
+    store.current()
+    config_file.write_bytes(b"")
+    assert store.current()["allowlist"] == ["a.example"]
+    config_file.unlink()
+    assert store.current()["allowlist"] == []
+
+
+def test_a_slip_in_the_file_is_named_and_widens_no_list(write_config):
+    write_config(
+        allowlist=["a.example", 5, "https://b.example/"], httpMethods=["GET", "M-SEARCH"], web_fetch_tool=False
+    )
+    config = ConfigStore().current()
+    assert (config["allowlist"], config["httpMethods"]) == (["a.example", "https://b.example/"], ["GET"])
+    for cause in ("part of allowlist", "part of httpMethods", "spelt webFetchTool", "matches no host"):
+        assert cause in " ".join(config.problems)
+
+
+@pytest.mark.parametrize("pattern", ["https://a.example", "a.example/", "a.example b.example", "a.example:8080"])
+def test_a_pattern_that_can_match_nothing_is_refused(pattern):
+    assert "matches no host" in ConfigStore().patch({"allowlist": [pattern]}).ignored["allowlist"]
+    with pytest.raises(InputError, match="matches no host"):
+        ConfigStore(arguments={"allowlist": [pattern]})
+    assert ConfigStore().patch({"allowlist": ["::1", "[::1]", "*.é.example", "*"]}).persisted
+
+
+@pytest.mark.parametrize("value", [2**70, math.nan, "\ud800", json.loads("[" * 253 + "]" * 253)], ids=range(4))
+def test_a_value_that_json_cannot_carry_breaks_no_call(config_file, write_config, value):
+    engines = {"bing": {"options": {"odd": value, "mkt": "de-DE"}}}
+    write_config(allowConfigEdit=True)
+    before = config_file.read_bytes()
+    assert ConfigStore().patch_by_model({"searchEngineConfigs": engines}).ignored
+    assert config_file.read_bytes() == before
+    write_config(searchEngineConfigs=engines, searchEngineApiKeys={"brave": value})
+    assert on_server(ConfigStore().current()).engine_options == {"bing": {"mkt": "de-DE"}}
+
+
+def test_engine_settings_as_an_argument(write_config):
+    write_config(searchEngineConfigs={"bing": {"options": {"mkt": "de-DE"}}})
+    engines = {"searxng": {"endpoint": "http://searx.example", "options": {"language": "de"}}}
+    sent = on_server(ConfigStore(arguments={"search_engine_configs": engines}).current())
+    assert sent.searxng_url == "http://searx.example"
+    assert sent.engine_options == {"bing": {"mkt": "de-DE"}, "searxng": {"language": "de"}}
+
+
 def test_an_edit_from_elsewhere_is_a_conflict():
     ours, theirs = ConfigStore(), ConfigStore()
     revision = ours.patch({"maxRedirects": 1}, ours.current().revision).config.revision
@@ -226,6 +276,21 @@ def test_no_patch_by_a_model_admits_a_new_host(old, new):
     assert admitted(after) <= admitted(before)
 
 
+_fields = st.sampled_from([*FIELDS, "bing", "searxng", "github", "options", "endpoint", "apiKey", "\ud800"])
+_anything = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | _fields,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_fields, inner, max_size=3),
+)
+
+
+@given(st.dictionaries(_fields, _anything, max_size=4), st.dictionaries(_fields, _anything, max_size=4), st.booleans())
+def test_any_file_and_any_patch_leave_settings_that_can_be_sent(document, patch, by_model):
+    before = ConfigStore(os.devnull, base=document).current()
+    edited = edits.apply(document, patch, before if by_model else None).document
+    after = ConfigStore(os.devnull, base=edited).current()
+    assert not on_server(after).complaints and orjson.dumps([after.variables, after.summary(), after.model_view()])
+
+
 def test_the_command(config_file):
     assert cli("path").stdout.strip() == str(config_file)
     for name, value in [
@@ -249,6 +314,12 @@ def test_the_command(config_file):
     }
 
 
+def test_the_command_names_a_misspelt_option_and_shows_no_password(write_config):
+    write_config(**OLD_FILE)
+    assert "'contry' has no effect" in cli("set", "searchEngineConfigs.brave.options.contry", "DE").stderr
+    assert cli("get", "searchEngineConfigs.searxng.endpoint").stdout.strip() == "http://searx.lan:8080"
+
+
 @pytest.mark.parametrize(
     ("argv", "cause"),
     [
@@ -256,6 +327,7 @@ def test_the_command(config_file):
         (("get", "githubToken"), "write-only"),
         (("set", "maxRedirects", "many"), "expected a number"),
         (("set", "maxRedirect", "1"), "no such setting"),
+        (("set", "enabled", "false"), "no such setting"),
         (("set", "allowlist", '["a"'), "not valid JSON"),
     ],
 )

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -94,6 +95,21 @@ def test_the_http_port_is_guarded(net):
             403,
         ]
         assert net.call_tool("http_request", {"url": ready["url"], "headers": bearer}).meta["refused"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_http_server_leaves_no_token_behind(tmp_path, number):
+    import httpx2
+
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(
+        [*CLI, "mcp", "--http"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
+    ) as process:
+        httpx2.post(json.loads(process.stdout.readline())["url"], timeout=60)
+        process.send_signal(number)
+        assert process.communicate(timeout=60) == (b"", b"")
+    assert not list(tmp_path.glob("dsh-network-run-*/*"))
 
 
 def test_it_ends_with_its_input_and_prints_nothing_else(config_file):

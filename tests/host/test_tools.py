@@ -4,7 +4,7 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from dsh_network import Client
+from dsh_network import BlockedError, Client
 from dsh_network.host.tools import evidence
 from tests.host.support import LONG, sectioned, serve_searxng
 from tests.support.pages import TEXT
@@ -93,6 +93,63 @@ def test_find_and_outline_give_offsets_to_read_from(net, origin):
         assert part.meta["content"].startswith(start or place["text"])
 
 
+def test_an_offset_past_the_end_is_named(net, origin):
+    text = net.call_tool("web_fetch", {"url": origin.serve("/", "short", content_type=TEXT), "offset": 99}).text
+    assert "the text ends at 5 chars" in text
+
+
+def test_advice_is_in_the_callers_own_words(server, net, origin):
+    url = origin.serve("/", sectioned(1))
+    stuck = origin.route("/stuck", lambda exchange: exchange.stall())
+    image = origin.serve("/image", b"\x89PNG\r\n\x1a\n" + bytes(99), content_type="image/png")
+    net.read(url)
+    with (
+        Client(port=server.port) as guarded,
+        Client(port=server.port, allow_private_network=True, fetch_timeout_ms=50) as hasty,
+    ):
+        for client, tool, arguments, advice in [
+            (net, "web_fetch", {"url": url}, "fresh: true asks"),
+            (net, "web_fetch", {"url": image}, "the user can turn on web_download"),
+            (net, "http_request", {"url": url, "contentType": "a\nb"}, "invalid value for contentType"),
+            (net, "http_request", {"url": stuck, "timeoutSec": 1}, "allow more with timeoutSec"),
+            (hasty, "web_fetch", {"url": stuck}, "timed out"),
+            (guarded, "web_fetch", {"url": url}, "ask the user to turn off ssrfProtection"),
+        ]:
+            text = client.call_tool(tool, arguments).text
+            assert advice in text and not re.search(" --?[a-z]", text)
+            assert ("allow more" in text) == ("allow more" in advice)
+        with pytest.raises(BlockedError, match="use allow_private_network=True"):
+            guarded.read(url)
+
+
+@pytest.mark.parametrize("value", ["x" * 100_000, "\ud800"], ids=["long", "half a character"])
+def test_an_error_that_quotes_the_model_can_be_sent_back_to_it(net, write_config, value):
+    write_config(allowConfigEdit=True)
+    patch = {"action": "set", "patch": {value[:60_000]: 1}}
+    for call in [(value, {}), ("web_fetch", {value: 1}), ("web_fetch", {"cacheId": value}), ("web_config", patch)]:
+        result = net.call_tool(*call)
+        assert result.is_error and len(result.text.encode()) < 6000
+
+
+def test_a_model_hears_of_an_option_that_has_no_effect(net, write_config):
+    write_config(allowConfigEdit=True)
+    patch = {"searchEngineConfigs": {"bing": {"options": {"adlt": "maybe"}}}}
+    assert "adlt has no effect: expected one of" in net.call_tool("web_config", {"action": "set", "patch": patch}).text
+
+
+def test_a_damaged_file_is_named_in_results(net, config_file):
+    config_file.write_text('{"allowlist": ["a.example"],}')
+    assert "the settings file is damaged" in net.call_tool("web_sitemap").text
+
+
+def test_the_workspace_may_start_with_a_tilde(net, origin, write_config, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    write_config(downloadTool=True)
+    arguments = {"url": origin.serve("/a.txt", "x", content_type=TEXT), "dest": "workspace"}
+    assert net.call_tool("web_download", arguments, workspace="~").meta["path"] == str(tmp_path / "downloads" / "a.txt")
+
+
 def test_http_request(net, origin):
     url = origin.serve("/", "{}", 201, "application/json")
     text, meta = net.call_tool("http_request", {"url": url, "method": "put", "body": "--fresh", "headers": {"N": 1}})
@@ -155,6 +212,8 @@ def test_config(net, write_config):
         ("http_request", {"url": "URL", "body": "--allow-private-network"}, "private/reserved"),
         ("http_request", {"url": "URL", "method": "DELETE"}, "httpMethods"),
         ("http_request", {"url": "URL", "headers": {"X-HTTP-Method-Override": "DELETE"}}, "httpMethods"),
+        ("http_request", {"url": "URL", "headers": {"X_HTTP_Method_Override": "DELETE"}}, "httpMethods"),
+        ("web_config", {"action": "set", "patch": {"userAgent": "x" * 100_000}}, "the patch is over"),
         ("http_request", {"url": "URL", "headers": {"Host": "other.example"}}, "allowlist"),
         ("web_sitemap", {}, "turned off"),
         ("web_config", {"action": "set"}, "needs a patch"),

@@ -60,6 +60,8 @@ def _set(document: dict[str, Any], name: str, value: Any) -> None:
             (_set_engine if name == ENGINES else _set_key)(document, _engine_id(engine, stored), change)
     else:
         document[name] = FIELDS[name].parse(value)
+        if name == "allowlist":
+            fields.check_hosts(each for each in document[name] if each not in stored)
         for engine in document[name] if name == "searchEngines" else ():
             _engine_id(engine, stored)
 
@@ -118,7 +120,10 @@ def _endpoint(value: Any) -> str:
 
 
 def _options(value: Any) -> dict[str, Any]:
-    return {name: each for name, each in fields.mapping(value).items() if each is not None}
+    options = {name: each for name, each in fields.mapping(value).items() if each is not None}
+    if not all(fields.is_sendable(name, each) for name, each in options.items()):
+        raise ValueError("an option is text, a number of ordinary size, true, false or a list")
+    return options
 
 
 def _check_for_model(name: str, value: Any, config: Config) -> None:

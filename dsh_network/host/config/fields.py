@@ -1,14 +1,22 @@
 """The fields of the config file, declared once. Each parser raises ValueError, saying what it wanted."""
 
+import contextlib
+import json
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+
+import orjson
 
 from dsh_network.protocol import values
 from dsh_network.protocol.settings import CallSettings
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 MAX_RESULTS = 20
+
+# A URL, several names in one, or a name with a port. No host matches any of these.
+_NO_HOST = re.compile(r"[/\s;]|^[^:]*:[^:]*$")
 
 _DEFAULTS = CallSettings()
 DEFAULT_SEARXNG_URL = _DEFAULTS.searxng_url
@@ -38,6 +46,25 @@ def switch(value: Any) -> bool:
     if not isinstance(value, bool):
         raise ValueError("expected true or false")
     return value
+
+
+def check_hosts(patterns: Iterable[str]) -> None:
+    for pattern in filter(_NO_HOST.search, patterns):
+        raise ValueError(f"{pattern!r} matches no host; write a name alone, such as example.com or *.example.com")
+
+
+def is_sendable(name: str, value: Any) -> bool:
+    """Whether an entry of a map can travel as JSON. Python also reads NaN, huge numbers and half a character."""
+    try:
+        orjson.dumps([{name: value}])  # as deep as an option lies
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _sendable(value: Any) -> dict[str, Any]:
+    return {name: each for name, each in mapping(value).items() if is_sendable(name, each)}
 
 
 def _number(least: int, most: int = values.MAX_INT) -> Callable[[Any], int]:
@@ -81,18 +108,17 @@ def _github_sort(value: Any) -> str:
 
 
 def _keys(value: Any) -> dict[str, str]:
-    return {
-        values.word(name): key.strip() for name, key in mapping(value).items() if isinstance(key, str) and key.strip()
-    }
+    keys = _sendable(value)
+    return {values.word(name): key.strip() for name, key in keys.items() if isinstance(key, str) and key.strip()}
 
 
 def _engines(value: Any) -> dict[str, dict[str, Any]]:
     engines: dict[str, dict[str, Any]] = {}
     for name, stored in mapping(value).items():
-        if isinstance(stored, dict):
+        if isinstance(stored, dict) and name.isprintable():
             endpoint, options = stored.get("endpoint"), stored.get("options")
-            engine = engines[values.word(name)] = {"options": options if isinstance(options, dict) else {}}
-            if isinstance(endpoint, str) and endpoint.strip():
+            engine = engines[values.word(name)] = {"options": _sendable(options) if isinstance(options, dict) else {}}
+            if isinstance(endpoint, str) and endpoint.strip() and is_sendable(name, endpoint):
                 engine["endpoint"] = endpoint.strip()
     return engines
 
@@ -144,10 +170,13 @@ GUARDS = {
 # Older files hold the inverse of ssrfProtection under this name.
 LEGACY_GUARD = "allowPrivateNetwork"
 
+_BY_LOWER_CASE = {name.lower(): name for name in FIELDS}
+
 
 def read_fields(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The usable fields of a document, and a complaint about each of the others."""
-    found, complaints = {}, []
+    found: dict[str, Any] = {}
+    complaints = []
     if isinstance(document.get(LEGACY_GUARD), bool):
         found["ssrfProtection"] = not document[LEGACY_GUARD]
     for name, field in FIELDS.items():
@@ -155,5 +184,24 @@ def read_fields(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
             try:
                 found[name] = field.parse(document[name])
             except ValueError as error:
-                complaints.append(f"{name} is ignored: {error}")
+                # The default of a list allows the most, so one bad item must not cost the rest.
+                if items := _usable_items(field, document[name]):
+                    found[name] = field.parse(items)
+                complaints.append(f"{'part of ' * bool(items)}{name} is ignored: {error}")
+    for name in document:
+        if (meant := _BY_LOWER_CASE.get(re.sub(r"[\s_-]", "", name.lower()), name)) != name:
+            complaints.append(f"{name} is ignored: it is spelt {meant}")
+    try:
+        check_hosts(found.get("allowlist", ()))
+    except ValueError as error:
+        complaints.append(f"allowlist: {error}")
     return found, complaints
+
+
+def _usable_items(field: Field, value: Any) -> list[Any]:
+    usable = []
+    for item in value if isinstance(value, list) else ():
+        with contextlib.suppress(ValueError):
+            field.parse([item])
+            usable.append(item)
+    return usable

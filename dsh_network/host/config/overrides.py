@@ -8,10 +8,10 @@ from typing import Any
 
 import orjson
 
-from dsh_network.host.config.fields import FIELDS, GUARDS, switch
+from dsh_network.host.config.fields import FIELDS, GUARDS, check_hosts, switch
+from dsh_network.host.errors import InputError
 from dsh_network.protocol import settings
 from dsh_network.protocol.engines import ENGINES, normalise_id
-from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.settings import CallSettings, Declaration, ServerSettings
 
 CALL = {each.field: each for each in settings.declarations(CallSettings)}
@@ -33,19 +33,19 @@ class Overrides:
             try:
                 self._take(name, value, given)
             except (ValueError, TypeError) as error:
-                raise NetworkError("usage", f"invalid value for {name}: {error}") from None
-        self.call = layered(_call_settings_in(env), given)
+                raise InputError("usage", f"invalid value for {name}: {error}") from None
+        self.call = layered(settings.read(CallSettings, env)[0], given)
         self.workspace_dir = _workspace(self.call)
 
     def under(self, env: Mapping[str, str]) -> "Overrides":
         over = copy.copy(self)
-        over.call = layered(self.call, _call_settings_in(env))
+        over.call = layered(self.call, settings.read(CallSettings, env)[0])
         over.workspace_dir = _workspace(over.call)
         return over
 
     def _take(self, name: str, value: Any, given: dict[str, Any]) -> None:
         if name not in CALL | _SERVER | _HOST | _LIFTS:
-            raise NetworkError("usage", f"unknown setting {name}")
+            raise InputError("usage", f"unknown setting {name}")
         if value is None:
             return
         if name in _SERVER:
@@ -53,6 +53,10 @@ class Overrides:
             self.server_variables[_SERVER[name].variable] = spell(value)
         if name in CALL:
             given[name] = _parsed(CALL[name], value)
+            if name == "allowlist":
+                check_hosts(given[name])
+        elif name == "search_engine_configs":
+            given |= engine_settings(FIELDS[_HOST[name]].parse(value)) | given
         elif name in _LIFTS:
             self.fields[_LIFTS[name]] = not switch(value)
         elif name in _HOST:
@@ -69,6 +73,13 @@ def layered(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
         for name in _BY_ENGINE
     }
     return {name: value for name, value in (lower | upper | maps).items() if value != {}}
+
+
+def engine_settings(engines: Mapping[str, Any]) -> dict[str, Any]:
+    """The call settings that carry `searchEngineConfigs`."""
+    options = {"engine_options": {name: engine["options"] for name, engine in engines.items() if engine["options"]}}
+    endpoint = engines.get("searxng", {}).get("endpoint")
+    return options | ({"searxng_url": endpoint} if endpoint else {})
 
 
 def keyed_engines(call: Mapping[str, Any]) -> set[str]:
@@ -96,14 +107,3 @@ def _workspace(call: dict[str, Any]) -> str:
 def _parsed(setting: Declaration, value: Any) -> Any:
     text = spell(value)
     return setting.parse(text) if text.strip() else setting.default
-
-
-def _call_settings_in(env: Mapping[str, str]) -> dict[str, Any]:
-    found = {}
-    for name, setting in CALL.items():
-        if (text := env.get(setting.variable, "")).strip():
-            try:
-                found[name] = setting.parse(text)
-            except ValueError:
-                continue  # as on the server, a bad value counts as none; `doctor` reports it
-    return found

@@ -9,6 +9,8 @@ from dsh_network.host.config import overrides
 from dsh_network.host.config.fields import DEFAULT_SEARXNG_URL, FIELDS, GUARDS, LEGACY_GUARD, SECRETS
 from dsh_network.host.config.overrides import Overrides
 from dsh_network.protocol.argv import Call
+from dsh_network.protocol.engines import ENGINES
+from dsh_network.protocol.engines.options import check
 from dsh_network.protocol.settings import CallSettings
 
 _HIDDEN_FROM_MODEL = ("allowConfigEdit", "downloadTool")
@@ -44,6 +46,15 @@ class Config:
         """Fields whose stored value has no effect in this process."""
         return list(self._pinned)
 
+    def unusable_options(self) -> list[str]:
+        """A complaint about each stored option that a search will drop."""
+        return [
+            f"{name}: {complaint.replace('was dropped', 'has no effect')}"
+            for name, engine in self.stored["searchEngineConfigs"].items()
+            if name in ENGINES
+            for complaint in check(ENGINES[name].options, engine["options"])[1]
+        ]
+
     def under(self, variables: Mapping[str, str]) -> "Config":
         """These settings with more variables on top."""
         return Config(self._given, self._over.under(variables), self.revision, self.problems, self.is_damaged)
@@ -58,19 +69,21 @@ class Config:
 
     def model_view(self) -> dict[str, Any]:
         """For a model: the values in effect, without secrets or the switches that bind it."""
-        view = _view(self._values, self._call)
-        for engine in view["searchEngineConfigs"].values():
-            if "endpoint" in engine:
-                engine["endpoint"] = _CREDENTIALS_IN_URL.sub("", engine["endpoint"])
+        view = without_passwords(_view(self._values, self._call))
         return {name: value for name, value in view.items() if name not in _HIDDEN_FROM_MODEL}
+
+
+def without_passwords(view: dict[str, Any]) -> dict[str, Any]:
+    """An endpoint may hold one, which only a form that edits it has to see."""
+    for engine in view["searchEngineConfigs"].values():
+        if "endpoint" in engine:
+            engine["endpoint"] = _CREDENTIALS_IN_URL.sub("", engine["endpoint"])
+    return view
 
 
 def _call_settings(given: dict[str, Any]) -> dict[str, Any]:
     call = {FIELDS[name].setting: value for name, value in given.items() if FIELDS[name].setting}
-    engines = given.get("searchEngineConfigs", {})
-    call["engine_options"] = {name: engine["options"] for name, engine in engines.items() if engine["options"]}
-    if endpoint := engines.get("searxng", {}).get("endpoint"):
-        call["searxng_url"] = endpoint
+    call |= overrides.engine_settings(given.get("searchEngineConfigs", {}))
     token = {"github": given["githubToken"]} if given.get("githubToken") else {}
     call[overrides.KEYS] = given.get("searchEngineApiKeys", {}) | token
     return call

@@ -79,11 +79,13 @@ class ConfigStore:
         state, source = self._state, _read(self.path)
         if state and state.source == source:
             return state
+        last = state.document if state else {}
         try:
-            return self._remember(state, source, _parse(source))
+            # Many editors empty a file before they write it. The allowlist must not lapse in between.
+            return self._remember(state, source, _parse(source) if source.strip() else last)
         except (ValueError, RecursionError) as error:
             damage = f"{self.path} cannot be used ({error}); it is left as it is: repair or remove it"
-            return self._remember(state, source, state.document if state else {}, damage)
+            return self._remember(state, source, last, damage)
 
     def _remember(self, last: _State | None, source: bytes | str, document: dict[str, Any], damage: str = "") -> _State:
         given, complaints = read_fields(document)
@@ -124,7 +126,7 @@ def _read(path: str) -> bytes | str:
         with open(path, "rb", buffering=0) as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
-        return b""
+        return b"{}"
     except OSError as error:
         return str(error.strerror)
 
@@ -133,7 +135,7 @@ def _parse(source: bytes | str) -> dict[str, Any]:
     if isinstance(source, str):
         raise ValueError(source)
     # Unlike orjson, json reads UTF-16 and a byte order mark, as Windows editors write them, and keeps large numbers.
-    document = json.loads(source) if source.strip() else {}
+    document = json.loads(source)
     if not isinstance(document, dict):
         raise ValueError("it holds no JSON object")
     return document

@@ -9,6 +9,7 @@ import orjson
 from dsh_network.host.config import Config
 from dsh_network.host.errors import BlockedError, InputError
 from dsh_network.host.plan import Json
+from dsh_network.host.tools import evidence
 from dsh_network.host.tools.catalog import Tool
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # A complaint quotes the value, which may be a whole document.
 MAX_COMPLAINT_CHARS = 400
+# What a patch stores travels with every later call.
+MAX_PATCH_CHARS = 65_536
 # Many servers obey these in place of the request's own method.
 _METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
 
@@ -43,6 +46,8 @@ def checked(tool: Tool, config: Config, given: Mapping[str, Any] | str | None) -
             raise _invalid(f"{name} is blank")
     if arguments.get("action") == "set" and "patch" not in arguments:
         raise _invalid("set needs a patch")
+    if len(str(arguments.get("patch"))) > MAX_PATCH_CHARS:
+        raise _invalid(f"the patch is over {MAX_PATCH_CHARS} characters")
     return arguments
 
 
@@ -76,7 +81,8 @@ def _check_request(config: Config, arguments: Json) -> None:
         return
     arguments["method"] = method
     given = arguments.get("headers")
-    headers = [(str(name).lower(), value) for name, value in given.items()] if isinstance(given, dict) else []
+    pairs = given.items() if isinstance(given, dict) else ()
+    headers = [(str(name).lower().replace("_", "-"), value) for name, value in pairs]  # CGI reads _ as -
     allowed = config["httpMethods"]
     for each in (method, *(str(value).strip().upper() for name, value in headers if name in _METHOD_HEADERS)):
         if each not in allowed:
@@ -88,6 +94,4 @@ def _check_request(config: Config, arguments: Json) -> None:
 
 
 def _invalid(problem: str) -> InputError:
-    if len(problem) > MAX_COMPLAINT_CHARS:
-        problem = f"{problem[: MAX_COMPLAINT_CHARS // 2]}…{problem[-MAX_COMPLAINT_CHARS // 2 :]}"
-    return InputError("bad_input", f"invalid arguments: {problem}")
+    return InputError("bad_input", f"invalid arguments: {evidence.quotable(problem, MAX_COMPLAINT_CHARS)}")

@@ -1,13 +1,14 @@
 """What each tool does. A model's values reach a job only as the values of flags, and no argument names a guard."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from dsh_network.host import plan
+from dsh_network.host import plan, wording
 from dsh_network.host.config import Config, ConfigStore
-from dsh_network.host.errors import BlockedError, CallError, InputError, SearchError
+from dsh_network.host.errors import BlockedError, CallError, InputError, SearchError, error_of
 from dsh_network.host.plan import Json, Plan
 from dsh_network.host.tools import evidence
 from dsh_network.host.tools.arguments import checked
@@ -52,11 +53,15 @@ def call_tool(
             result = yield from _configure(store, config, given)
             return ToolResult(evidence.config(result), {"tool": name, **result})
         build, describe = _JOBS[name]
-        job = plan.job_for(config, config.guarded(build(given)), os.path.abspath(workspace) if workspace else None)
+        folder = os.path.abspath(os.path.expanduser(workspace)) if workspace else None
+        job = plan.job_for(config, config.guarded(build(given)), folder)
+        entry = (yield from plan.envelope_of(job))["results"][0]
+        reworded = functools.partial(wording.for_model, tool=name, can_download=config["downloadTool"])
         # A failed lookup in the directory is an answer: it lists what there is.
-        entry = (
-            (yield from plan.envelope_of(job))["results"][0] if name == "web_sitemap" else (yield from plan.ask(job))
-        )
+        if entry["status"] == "unavailable" and name != "web_sitemap":
+            raise error_of(entry | {"summary": reworded(entry["summary"])})
+        entry |= {notes: list(map(reworded, entry[notes])) for notes in ("warnings", "uncertainty")}
+        entry["warnings"] += _damage(config)
         result = {"tool": name, **_result(job.call, entry)}
         return ToolResult(describe(result), result)
     except NetworkError as error:
@@ -148,8 +153,15 @@ def _configure(store: ConfigStore, config: Config, given: Json) -> Plan[Json]:
             else:
                 problem = "; ".join(evidence.refusals(saved.ignored)) or "the patch changes nothing"
                 result |= {"status": "error", "error": problem, "refused": bool(saved.ignored)}
-    warnings = ["the settings file is damaged; the user has to repair it"] if config.is_damaged else []
+    warnings = _damage(config)
+    if "searchEngineConfigs" in result.get("changed", ()):
+        warnings += config.unusable_options()
     return result | {"config": config.model_view(), "warnings": warnings}
+
+
+def _damage(config: Config) -> list[str]:
+    """An MCP host hides the log, so the model is the one way to the user."""
+    return ["the settings file is damaged and is not read; tell the user to repair it"] * config.is_damaged
 
 
 def _failure(name: str, error: NetworkError) -> ToolResult:
@@ -157,10 +169,10 @@ def _failure(name: str, error: NetworkError) -> ToolResult:
     attempts = list(error.attempts) if isinstance(error, CallError) else []
     meta = {"tool": name, "status": "error", "error": error.message, "errorCode": error.code, "refused": refused}
     meta |= {"retryable": error.retryable, "attempts": attempts}
-    text = f"{name} {'was refused' if refused else 'failed'}: {error}"
+    text = evidence.quotable(f"{name} {'was refused' if refused else 'failed'}: {error}")
     if error.retry_after_ms is not None:
         meta["retryAfterMs"] = error.retry_after_ms
-        text += f" (retry after {error.retry_after_ms / 1000:g} s)"
+        text += f" (retry after {math.ceil(error.retry_after_ms / 1000)} s)"
     if isinstance(error, SearchError) and error.code != "no_results":
         text += "\nThe user can check the engines with `dsh-network doctor`."
     return ToolResult(text, meta)

@@ -45,11 +45,12 @@ def _count(description: str, least: int, most: int) -> Json:
 
 
 def _paging() -> Json:
+    limit = f"Characters to return from there. Default {DEFAULT_SLICE_UNITS}; a url alone gives up to {PREVIEW_UNITS}."
     return {
         "url": _of("string", "An http or https URL. Give either url or cacheId."),
         "cacheId": _of("string", "The id of an earlier long result, to read on without a new request."),
         "offset": _count("Where to start in the text: an offset that a result gave. Default 0.", 0, MAX_INT),
-        "limit": _count(f"Characters to return from there. Default {DEFAULT_SLICE_UNITS}.", 1, PREVIEW_UNITS),
+        "limit": _count(limit, 1, PREVIEW_UNITS),
     }
 
 
@@ -66,12 +67,15 @@ def _search(config: Config) -> Json:
 
 
 def _fetch(config: Config) -> Json:
-    formats = "markdown (default): the main content. page: all visible text, menus included. raw: the source."
+    formats = (
+        "markdown (default): the main content. page: all visible text, menus included. raw: the source. "
+        "A cacheId keeps the format that it was read in."
+    )
     return _paging() | {
         "format": _of("string", formats, enum=["markdown", "page", "raw"]),
         "find": _of("string", "Return only the passages that best match these words, each with its offset."),
         "outline": _of("boolean", "Return only the headings, each with its offset."),
-        "fresh": _of("boolean", "Ask the site again, even if the page was read in the last few minutes."),
+        "fresh": _of("boolean", "With url: ask the site again, even if the page was read in the last few minutes."),
     }
 
 

@@ -9,6 +9,8 @@ from dsh_network.protocol.paging import PREVIEW_UNITS
 SHOWN_LINKS = 20
 # A link's target may be a whole data table, and its text a whole article.
 MAX_LINK_CHARS = 500
+# Holds the errors of a whole chain of engines.
+MAX_ERROR_CHARS = 4000
 _LASTS = {"tmp": "temporary; the system may delete it", "workspace": "kept in the workspace"}
 
 
@@ -89,7 +91,14 @@ def attempts(tried: Iterable[Json]) -> list[str]:
 
 
 def refusals(ignored: dict[str, str]) -> list[str]:
-    return [f"{name}: {reason}" for name, reason in ignored.items()]
+    return [quotable(f"{name}: {reason}") for name, reason in ignored.items()]
+
+
+def quotable(text: str, most: int = MAX_ERROR_CHARS) -> str:
+    """For a message that quotes a model's value, which may be huge or hold half a character that no API takes."""
+    if len(text) > most:
+        text = f"{text[: most // 2]}…{text[-most // 2 :]}"
+    return text.encode(errors="replace").decode()
 
 
 def _portal(portal: Json) -> str:
@@ -100,6 +109,8 @@ def _portal(portal: Json) -> str:
 
 
 def _paged(tool: str, result: Json) -> str:
+    if (part := result.get("cacheSlice")) and part["offset"] >= part["total"] > 0:
+        return f"Nothing is left to read: the text ends at {part['total']:,} chars."
     if (offset := result.get("nextOffset")) is None:
         return ""
     return (
