@@ -38,8 +38,9 @@ def main() -> int:
                 status |= _run(name, rig, rows)
     except KeyboardInterrupt:
         status = INTERRUPTED_STATUS
-    if rows:
-        _show(facts, rows)
+    finally:
+        if rows:
+            _show(facts, rows)
     return status
 
 
@@ -69,7 +70,8 @@ def _facts(options: argparse.Namespace) -> dict[str, Any]:
 def _show(facts: dict[str, Any], rows: list[Row]) -> None:
     print(f"\n{facts['cores']} cores, load {facts['load_before']} at the start, {facts['seconds']} s a load.", end="")
     print(f" One yardstick is {facts['yardstick']:,.0f} pages a second.\n" if facts["yardstick"] else "\n")
-    print(report.table(rows))
+    parts = [row for row in rows if not row.times_ms], [row for row in rows if row.times_ms]
+    print("\n\n".join(report.table(part) for part in parts if part))
     stem = children.HOME / "results" / time.strftime("%Y%m%d-%H%M%S")
     report.save(stem, facts, rows)
     print(f"\nSaved as {os.path.relpath(stem)}.json and .svg")
@@ -77,7 +79,7 @@ def _show(facts: dict[str, Any], rows: list[Row]) -> None:
 
 def _options() -> argparse.Namespace:
     listing = "\n".join(
-        "\n".join([f"{group}:", *(f"  {name:<12}{scenario.__doc__}" for name, scenario in members.items())])
+        "\n".join([f"{group}:", *(f"  {name:<13}{scenario.__doc__}" for name, scenario in members.items())])
         for group, members in GROUPS.items()
     )
     parser = argparse.ArgumentParser(

@@ -38,7 +38,7 @@ def program(name: str, package: str | None = None) -> str:
 
 @contextlib.contextmanager
 def running(command: Sequence[object], env: Mapping[str, str] | None = None, **options: Any) -> Iterator[Child]:
-    """`env` is added to ours. Servers also end when their stdin closes, so they do not outlive a killed harness."""
+    """`env` is added to ours. All servers but nginx also end when their stdin closes, should we be killed outright."""
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **options}
     environment = {**os.environ, **(env or {})}
     with subprocess.Popen(list(map(str, command)), env=environment, start_new_session=True, **options) as child:

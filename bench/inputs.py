@@ -1,16 +1,13 @@
-"""Made-up inputs of any size. The same arguments give the same bytes, and each text ends in `END`."""
+"""Made-up pages, texts and feeds of any size. The same arguments give the same bytes, and each text ends in `END`."""
 
-import io
 import json
 import random
-import zipfile
-import zlib
 from collections.abc import Callable
 
 SMALL_PAGE_BYTES = 2000
+FEED_ITEMS = 500
 START = "Harbour ledger"
 END = "zeppelin"
-PDF_LINES = 40
 WORDS = """the of and to in a is that for with as on by at from river harbour ledger signal garden winter copper
 engine market valley letter bridge timber lantern meadow pattern surface measure country morning station carries
 follows opens gathers reaches holds turns builds quiet narrow early common distant steady plain bright""".split()  # noqa: SIM905
@@ -46,13 +43,13 @@ def article(size: int) -> bytes:
     return _page(_filled(size - len(_page("")) - len(section(0)) // 2, section))
 
 
-def _cells(rows: int) -> list[tuple[str, ...]]:
+def cells(rows: int) -> list[tuple[str, ...]]:
     body = [(str(row), sentence(row, 2), sentence(row, 5), str(row * 7 % 1000)) for row in range(rows)]
     return [("Number", START, "Remark", "Amount"), *body, ("0", "Last", END, "0")]
 
 
 def table(rows: int) -> bytes:
-    head, *body = _cells(rows)
+    head, *body = cells(rows)
     lines = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in body)
     return _page(f"<table><tr><th>{'</th><th>'.join(head)}</th></tr>{lines}</table>")
 
@@ -68,12 +65,15 @@ def records(size: int) -> bytes:
 
 
 def feed(size: int) -> bytes:
+    """Larger by longer items, as the product shows only so many."""
+
     def item(number: int, title: str = "") -> str:
         link = f"<link>https://example.com/{number}</link><pubDate>Mon, 01 Jan 2024 00:00:00 GMT</pubDate>"
-        summary = "".join(f"&lt;p&gt;{paragraph(number * 4 + each)}&lt;/p&gt;" for each in range(4))
+        summary = _filled(size // FEED_ITEMS - 300, lambda each: f"&lt;p&gt;{paragraph(number * 100 + each)}&lt;/p&gt;")
         return f"<item><title>{title or sentence(number, 5)}</title>{link}<description>{summary}</description></item>"
 
-    channel = f"<channel><title>{START}</title>{_filled(size, item)}{item(0, END)}</channel>"
+    items = "".join(map(item, range(FEED_ITEMS - 1))) + item(0, END)
+    channel = f"<channel><title>{START}</title>{items}</channel>"
     return f'<?xml version="1.0"?><rss version="2.0">{channel}</rss>'.encode()
 
 
@@ -84,38 +84,3 @@ def search_reply(hits: int) -> bytes:
         for number in range(hits)
     ]
     return json.dumps({"results": results}).encode()
-
-
-def archive(size: int) -> bytes:
-    return _zip({"noise": random.Random(size).randbytes(size)}, zipfile.ZIP_STORED)
-
-
-def pdf(pages: int) -> bytes:
-    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(pages))
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {pages}/Kids[{kids}]>>".encode(),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
-    lines = [START, *map(sentence, range(pages * PDF_LINES - 2)), f"It ends with a {END}."]
-    for page in range(pages):
-        shown = "".join(f"({line}) Tj T* " for line in lines[page * PDF_LINES : (page + 1) * PDF_LINES])
-        stream = zlib.compress(f"BT /F 11 Tf 14 TL 72 700 Td {shown}ET".encode())
-        facts = f"/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * page} 0 R"
-        objects.append(f"<</Type/Page{facts}>>".encode())
-        objects.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%b\nendstream" % (len(stream), stream))
-    file, places = bytearray(b"%PDF-1.4\n"), bytearray(b"0000000000 65535 f \n")
-    for number, body in enumerate(objects, 1):
-        places += b"%010d 00000 n \n" % len(file)
-        file += b"%d 0 obj\n%b\nendobj\n" % (number, body)
-    size = len(objects) + 1
-    ending = b"xref\n0 %d\n%btrailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n"
-    return bytes(file + ending % (size, places, size, len(file)))
-
-
-def _zip(files: dict[str, str | bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as packed:
-        for name, body in files.items():
-            packed.writestr(zipfile.ZipInfo(name), body, zipfile.ZIP_STORED if name == "mimetype" else method)
-    return file.getvalue()

@@ -10,7 +10,7 @@ import orjson
 from bench.port import Port, entry_of, fetch_argv
 
 # Stands in a URL for a number of as many digits, which makes the URL new.
-SERIAL = "NNNNNNNNNNNN"
+SERIAL = "N" * 15
 SERIALS_IN_A_RUN = 10**8
 # In the warnings of an answer from the cache.
 CACHED = "Served from server cache"
@@ -75,7 +75,7 @@ def mark_of(text: str) -> str:
 
 
 def learn_fetch(port: Port, url: str) -> tuple[Job, dict[str, Any]]:
-    """Fetch `url` once, unloaded. Later answers must match this one."""
+    """Fetch `url` once. Later answers must match this one."""
     reply = port.reply(*fetch_argv(url.replace(SERIAL, next(serials()))))
     entry = entry_of(reply)
     return Job(fetch_argv(url), "finalUrl", url, mark_of(entry["content"]), len(reply)), entry

@@ -1,6 +1,7 @@
 """Rows as a table, as JSON and as a plot."""
 
 import dataclasses
+import functools
 import html
 import json
 import math
@@ -38,6 +39,10 @@ def _split(row: Row) -> str:
     return "/".join(number(row.cpu_ms.get(role, 0)) for role in SPLIT) if SPLIT[0] in row.cpu_ms else ""
 
 
+def _times(way: str, row: Row) -> str:
+    return " / ".join(number(ms) or "wrong" for ms in row.times_ms.get(way, ()))
+
+
 COLUMNS: dict[str, Callable[[Row], str]] = {
     "scenario": lambda row: row.name,
     "right/s": lambda row: number(row.rate),
@@ -50,7 +55,7 @@ COLUMNS: dict[str, Callable[[Row], str]] = {
     "CPU ms": lambda row: number(sum(row.cpu_ms.values()) or None),
     "sup./fetch/convert": _split,
     "MB": lambda row: number(row.memory_mb and round(row.memory_mb)),
-    "less cache": lambda row: number(row.memory_mb and round(row.memory_mb - row.cache_mb)),
+    "less cache": lambda row: number(row.memory_less_cache_mb and round(row.memory_less_cache_mb)),
     "F1": lambda row: "" if row.f1 is None else f"{row.f1:.3f}",
     "wrong": lambda row: number(sum(row.wrong.values()) or None),
 }
@@ -69,6 +74,8 @@ def grid(lines: Sequence[Sequence[str]]) -> str:
 def table(rows: Sequence[Row]) -> str:
     """Columns that no row fills are left out. Notes follow."""
     columns = {title: show for title, show in COLUMNS.items() if any(map(show, rows))}
+    for way in dict.fromkeys(way for row in rows for way in row.times_ms):
+        columns[f"{way} ms"] = functools.partial(_times, way)
     lines = [list(columns), *([show(row) for show in columns.values()] for row in rows)]
     notes = [f"- {row.name.strip()}: {note}" for row in rows if (note := _note(row))]
     return "\n".join([grid(lines), "", *notes]).rstrip()

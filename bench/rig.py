@@ -2,10 +2,12 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -15,7 +17,10 @@ from bench.origin import Origin, running_nginx
 from bench.pages import Page
 from bench.port import Port, running_port
 from bench.quality import score
-from dsh_network.runtime.system import raise_open_file_limit
+from dsh_network.runtime.system import raise_open_file_limit, usable_cores
+
+# Enough to reach every process of a server.
+LEARNERS = 2 * usable_cores()
 
 
 class Rig:
@@ -49,20 +54,26 @@ class Rig:
         except children.Unavailable:
             return None
 
+    def in_yardsticks(self, rate: float | None) -> float | None:
+        return rate / self.yardstick if rate is not None and self.yardstick else None
+
     def product(self) -> contextlib.AbstractContextManager[Port]:
         """A new server with default settings, which trusts the origin's certificate."""
         return running_port(env={"SSL_CERT_FILE": str(self.origin.ca_file)})
 
 
-def learn(port: Port, origins: Sequence[str], served: list[Page], new: bool = True) -> tuple[list[Job], float | None]:
+def learn(
+    port: Port, origins: Sequence[str], served: list[Page], new: bool = True, at_once: int = LEARNERS
+) -> tuple[list[Job], float | None]:
     """Warm a server with each page once. Returns the pages' jobs, and the F1 of the answers that they will expect."""
-    jobs, texts = [], []
-    for place, page in enumerate(served):
-        url = origins[place % len(origins)] + page.path
-        job, entry = learn_fetch(port, new_each_time(url) if new else url)
-        jobs.append(job)
-        texts.append(port.whole_text(entry))
-    return jobs, mean_f1(served, texts)
+
+    def learn_one(origin: str, page: Page) -> tuple[Job, str]:
+        job, entry = learn_fetch(port, new_each_time(origin + page.path) if new else origin + page.path)
+        return job, port.whole_text(entry)
+
+    with ThreadPoolExecutor(at_once) as threads:
+        learnt = list(threads.map(learn_one, itertools.cycle(origins), served))
+    return [job for job, _ in learnt], mean_f1(served, [text for _, text in learnt])
 
 
 def mean_f1(served: list[Page], texts: list[str]) -> float | None:

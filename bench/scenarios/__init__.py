@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bench.rig import Rig
 from bench.rows import Row
-from bench.scenarios import throughput, timings
+from bench.scenarios import load, quality, rivals, throughput, timings, wide
 
 Scenario = Callable[[Rig], list[Row]]
 
@@ -19,6 +19,16 @@ GROUPS: dict[str, dict[str, Scenario]] = {
         "altcha": timings.altcha,
         "start": timings.start,
     },
+    "peers": {"mcp": rivals.mcp, "trafilatura": rivals.trafilatura, "readability": rivals.readability},
+    "load": {
+        "delayed": load.delayed,
+        "crowd": load.crowd,
+        "beside-pdfs": load.beside_pdfs,
+        "overload": load.overload,
+        "handle": load.handle,
+    },
+    "breadth": {"wide": wide.wide},
+    "text": {"quality": quality.quality, "documents": quality.documents, "formats": quality.formats},
 }
-DEFAULT = ("core",)
+DEFAULT = ("core", "peers")
 SCENARIOS = {name: scenario for group in GROUPS.values() for name, scenario in group.items()}

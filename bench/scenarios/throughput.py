@@ -7,7 +7,7 @@ from bench.children import Unavailable
 from bench.jobs import Job, learn_fetch, mark_of, new_each_time
 from bench.port import Port
 from bench.rig import Rig, learn
-from bench.rows import Row, measured
+from bench.rows import Row, measured_product
 from dsh_network.protocol.paging import DEFAULT_SLICE_UNITS
 
 WARM_UP_SECONDS = 1
@@ -18,13 +18,13 @@ BATCH_JOBS = 256
 def load(rig: Rig, name: str, port: Port, jobs: list[Job], **shape: int) -> Row:
     """Time the product, after a short load that starts all its workers."""
     wrk.run(port.number, jobs, WARM_UP_SECONDS, **shape)
-    return measured(name, port.pid, lambda: wrk.run(port.number, jobs, rig.seconds, **shape), port.cache_bytes)
+    return measured_product(name, port, lambda: wrk.run(port.number, jobs, rig.seconds, **shape))
 
 
 def _in_yardsticks(rig: Rig, row: Row, reference: float | None, target: float) -> Row:
     if not rig.yardstick:
         return row.but(note="no yardstick without pages")
-    row = row.but(figure=(row.rate or 0) / rig.yardstick, unit="yardsticks")
+    row = row.but(figure=rig.in_yardsticks(row.rate), unit="yardsticks")
     return _against(rig, row, reference=reference, at_least=target)
 
 
@@ -43,7 +43,7 @@ def new_pages(rig: Rig, scheme: str) -> Row:
 def pages(rig: Rig) -> list[Row]:
     """Real pages, each URL new, over http; memory after that load."""
     row = new_pages(rig, "http")
-    memory = Row("  memory after it, less the cache", (row.memory_mb or 0) - row.cache_mb, "MB")
+    memory = Row("  memory after it, less the cache", row.memory_less_cache_mb, "MB")
     return [
         _in_yardsticks(rig, row, 0.295, 0.60),
         _against(rig, Row("  its p99", row.p99_ms, "ms"), reference=1000, at_most=250),

@@ -9,7 +9,7 @@ from bench.children import Unavailable
 from bench.pages import NO_CORPUS
 from bench.port import Port, fetch_argv, running_port
 from bench.rig import Rig
-from bench.rows import Row, measured
+from bench.rows import Row, measured_product
 from bench.tally import Tally
 from tests.support.corpus import CORPUS
 
@@ -27,16 +27,17 @@ def files(rig: Rig) -> list[Row]:
 
     def timed_pass() -> Tally:
         answers.extend(_read(port, url, each) for url, each in zip(urls, expected, strict=True))
-        return Tally.of(sum(seconds for _, seconds in answers), answers)
+        return Tally.of(_seconds(answers), answers)
 
     with rig.product() as port:
         for url in urls:
             port.reply(*fetch_argv(f"{url}?warm"))
-        row = measured(f"{len(urls)} documents, one at a time", port.pid, timed_pass, port.cache_bytes)
-    pdfs = [answer for url, answer in zip(urls, answers, strict=True) if url.endswith(".pdf")]
+        row = measured_product(f"{len(urls)} documents, one at a time", port, timed_pass)
+    of_pdfs = [answer for url, answer in zip(urls, answers, strict=True) if url.endswith(".pdf")]
+    pdfs = Row.of(f"  its {len(of_pdfs)} PDFs", Tally.of(_seconds(of_pdfs), of_pdfs))
     return [
-        row.but(figure=_total_seconds(answers), unit="s", reference=9.9, at_most=4.95),
-        Row(f"  its {len(pdfs)} PDFs", _total_seconds(pdfs), "s", reference=3.6, at_most=3.6),
+        row.but(figure=_seconds(answers), unit="s", reference=9.9, at_most=4.95, allows_wrong=False),
+        pdfs.but(figure=_seconds(of_pdfs), unit="s", reference=3.6, at_most=3.6, allows_wrong=False),
     ]
 
 
@@ -45,16 +46,15 @@ def _read(port: Port, url: str, expected: dict[str, Any]) -> tuple[str, float]:
     entry = port.invoke(*fetch_argv(url))
     seconds = time.perf_counter() - began
     if expected.get("refusal"):
-        is_right = entry.get("errorCode") == "unreadable" or bool(entry["status"] == "ok" and entry["uncertainty"])
+        is_right = entry.get("errorCode", "unreadable") == "unreadable" and not entry["content"]
     else:
         text = " ".join(port.whole_text(entry).split())
         is_right = any(words in text for words in expected["mustInclude"])
     return "right" if is_right else expected["file"], seconds
 
 
-def _total_seconds(answers: list[tuple[str, float]]) -> float | None:
-    """None if a file was not read, as failing is quick."""
-    return sum(seconds for _, seconds in answers) if all(verdict == "right" for verdict, _ in answers) else None
+def _seconds(answers: list[tuple[str, float]]) -> float:
+    return sum(seconds for _, seconds in answers)
 
 
 def altcha(rig: Rig) -> list[Row]:

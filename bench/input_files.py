@@ -1,0 +1,146 @@
+"""Made-up documents of any size. Each opens with `START` and ends in `END`."""
+
+import io
+import random
+import zipfile
+import zlib
+from collections.abc import Mapping
+
+from bench.inputs import END, START, cells, paragraph, sentence
+from bench.origin import TYPES
+
+PDF_LINES = 30
+CHAPTER_PARAGRAPHS = 50
+OOXML = "http://schemas.openxmlformats.org"
+ODF = "urn:oasis:names:tc:opendocument:xmlns"
+
+
+def archive(size: int) -> bytes:
+    return _zip({"noise": random.Random(size).randbytes(size)}, zipfile.ZIP_STORED)
+
+
+def pdf(pages: int) -> bytes:
+    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(pages))
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {pages}/Kids[{kids}]>>".encode(),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    lines = [START, *map(sentence, range(pages * PDF_LINES - 2)), f"It ends with a {END}."]
+    for page in range(pages):
+        shown = "".join(f"({line}) Tj T* " for line in lines[page * PDF_LINES : (page + 1) * PDF_LINES])
+        stream = zlib.compress(f"BT /F 11 Tf 14 TL 72 700 Td {shown}ET".encode())
+        facts = f"/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * page} 0 R"
+        objects.append(f"<</Type/Page{facts}>>".encode())
+        objects.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%b\nendstream" % (len(stream), stream))
+    file, places = bytearray(b"%PDF-1.4\n"), bytearray(b"0000000000 65535 f \n")
+    for number, body in enumerate(objects, 1):
+        places += b"%010d 00000 n \n" % len(file)
+        file += b"%d 0 obj\n%b\nendobj\n" % (number, body)
+    size = len(objects) + 1
+    ending = b"xref\n0 %d\n%btrailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n"
+    return bytes(file + ending % (size, places, size, len(file)))
+
+
+def _zip(files: Mapping[str, str | bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as packed:
+        for name, body in files.items():
+            packed.writestr(zipfile.ZipInfo(name), body, zipfile.ZIP_STORED if name == "mimetype" else method)
+    return file.getvalue()
+
+
+def _paragraphs(count: int) -> list[str]:
+    return [START, *map(paragraph, range(count - 2)), f"It ends with a {END}."]
+
+
+def docx(paragraphs: int) -> bytes:
+    import docx
+
+    document, file = docx.Document(), io.BytesIO()
+    last = document.add_paragraph()
+    for text in _paragraphs(paragraphs):
+        last.insert_paragraph_before(text)
+    document.save(file)
+    return file.getvalue()
+
+
+def pptx(slides: int) -> bytes:
+    import pptx
+
+    deck, file = pptx.Presentation(), io.BytesIO()
+    for number, text in enumerate(_paragraphs(slides)):
+        title, body = deck.slides.add_slide(deck.slide_layouts[1]).placeholders
+        title.text, body.text = sentence(number, 3), text
+    deck.save(file)
+    return file.getvalue()
+
+
+def xlsx(rows: int) -> bytes:
+    def related(kind: str, target: str) -> str:
+        link = f'<Relationship Id="r1" Type="{OOXML}/officeDocument/2006/relationships/{kind}" Target="{target}"/>'
+        return f'<Relationships xmlns="{OOXML}/package/2006/relationships">{link}</Relationships>'
+
+    cell = '<c t="inlineStr"><is><t>{}</t></is></c>'
+    data = "".join(f"<row>{''.join(map(cell.format, row))}</row>" for row in cells(rows))
+    spaces = f'xmlns="{OOXML}/spreadsheetml/2006/main" xmlns:r="{OOXML}/officeDocument/2006/relationships"'
+    sheet = '<sheet name="A" sheetId="1" r:id="r1"/>'
+    main = f'<Override PartName="/xl/workbook.xml" ContentType="{TYPES["xlsx"]}.main+xml"/>'
+    return _zip(
+        {
+            "[Content_Types].xml": f'<Types xmlns="{OOXML}/package/2006/content-types">{main}</Types>',
+            "_rels/.rels": related("officeDocument", "xl/workbook.xml"),
+            "xl/workbook.xml": f"<workbook {spaces}><sheets>{sheet}</sheets></workbook>",
+            "xl/_rels/workbook.xml.rels": related("worksheet", "worksheets/sheet1.xml"),
+            "xl/worksheets/sheet1.xml": f"<worksheet {spaces}><sheetData>{data}</sheetData></worksheet>",
+        }
+    )
+
+
+def _odf(ending: str, kind: str, body: str) -> bytes:
+    names = {"office": "office", "text": "text", "table": "table", "draw": "drawing"}
+    spaces = " ".join(f'xmlns:{prefix}="{ODF}:{name}:1.0"' for prefix, name in names.items())
+    body = f"<office:body><office:{kind}>{body}</office:{kind}></office:body>"
+    return _zip(
+        {
+            "mimetype": TYPES[ending],
+            "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{ODF}:manifest:1.0"/>',
+            "content.xml": f"<office:document-content {spaces}>{body}</office:document-content>",
+        }
+    )
+
+
+def odt(paragraphs: int) -> bytes:
+    return _odf("odt", "text", "".join(map("<text:p>{}</text:p>".format, _paragraphs(paragraphs))))
+
+
+def odp(slides: int) -> bytes:
+    slide = "<draw:page><draw:frame><draw:text-box><text:p>{}</text:p></draw:text-box></draw:frame></draw:page>"
+    return _odf("odp", "presentation", "".join(map(slide.format, _paragraphs(slides))))
+
+
+def ods(rows: int) -> bytes:
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    data = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in cells(rows))
+    return _odf("ods", "spreadsheet", f'<table:table table:name="A">{data}</table:table>')
+
+
+def epub(paragraphs: int) -> bytes:
+    texts = _paragraphs(paragraphs)
+    chapter = '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>{}</p></body></html>'
+    chapters = {
+        f"c{first}.xhtml": chapter.format("</p><p>".join(texts[first : first + CHAPTER_PARAGRAPHS]))
+        for first in range(0, len(texts), CHAPTER_PARAGRAPHS)
+    }
+    items = "".join(f'<item id="{name}" href="{name}" media-type="application/xhtml+xml"/>' for name in chapters)
+    order = "".join(f'<itemref idref="{name}"/>' for name in chapters)
+    parts = f"<metadata/><manifest>{items}</manifest><spine>{order}</spine>"
+    root = '<rootfiles><rootfile full-path="book.opf" media-type="application/oebps-package+xml"/></rootfiles>'
+    return _zip(
+        {
+            "mimetype": TYPES["epub"],
+            "META-INF/container.xml": f'<container xmlns="{ODF}:container">{root}</container>',
+            "book.opf": f'<package xmlns="http://www.idpf.org/2007/opf" version="3.0">{parts}</package>',
+            **chapters,
+        }
+    )
