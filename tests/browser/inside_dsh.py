@@ -124,7 +124,12 @@ def test_another_plugin_gets_our_providers_and_its_filter_holds(dsh, web, tmp_pa
 
 def test_web_each_call_has_its_card(dsh, web, app, expect):
     saved_before = set(dsh.workspace.glob("downloads/*"))
-    ask(app, *one_call_each(web), ["web_config", {"action": "set", "patch": {"maxRedirects": 1}}], ["web_fetch", {}])
+    ask(
+        app,
+        *one_call_each(web),
+        ["web_config", {"action": "set", "patch": {"maxRedirects": 1}}],
+        ["web_fetch", {"url": {"toString": 1}}],
+    )
     unfold(app)
     cards = app.locator(".dshn .card")
     expect(cards).to_have_count(8)

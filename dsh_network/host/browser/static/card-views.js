@@ -11,7 +11,7 @@ export const VIEWS = {
   web_search: {
     icon: "search",
     title: () => t("Search"),
-    subject: (args) => args.query ?? args.queries,
+    subject: (args) => args.query,
     badges: (meta) => [
       badge(counted(meta.items.length, "{n} hit", "{n} hits")),
       badge(meta.engine),
@@ -105,7 +105,7 @@ export const VIEWS = {
   web_config: {
     icon: "sliders",
     title: () => t("Network settings"),
-    subject: (args) => ({ get: t("read"), set: t("update") })[args.action],
+    subject: (args) => (args.action === "set" ? t("update") : t("read")),
     badges: ({ action, config, changed, persisted }) =>
       action === "get"
         ? badge(counted(config.searchEngines.length, "{n} engine", "{n} engines"))

@@ -32,7 +32,8 @@ export function toolCard({ name, args, result }, open = undefined) {
   };
 
   // A model's arguments may be of any type.
-  const subject = String(view.subject(args, meta ?? {}) ?? "");
+  const texts = Object.fromEntries(Object.entries(args).filter(([, value]) => typeof value === "string"));
+  const subject = view.subject(texts, meta ?? {});
   const summary = h(
     "summary",
     icon(view.icon),

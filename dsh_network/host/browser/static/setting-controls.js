@@ -1,0 +1,80 @@
+// The control for each kind of setting. It edits the field `name`, and shows it again at every update of the form.
+import { fill, h, iconButton } from "./dom.js";
+import { t } from "./language.js";
+
+const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+
+export function toggle({ saver, onUpdate }, name) {
+  const input = h("input", { type: "checkbox", role: "switch", onchange: () => saver.edit({ [name]: input.checked }) });
+  onUpdate(() => (input.checked = saver.value(name)));
+  return input;
+}
+
+export function numberInput({ saver, onUpdate }, name, min = 1) {
+  const input = h("input", { type: "number", min, required: true });
+  const show = () => input.valueAsNumber !== saver.value(name) && (input.value = saver.value(name));
+  input.oninput = () => input.validity.valid && saver.edit({ [name]: input.valueAsNumber });
+  input.onblur = show;
+  onUpdate(() => (input.validity.valid || input !== document.activeElement) && show());
+  return input;
+}
+
+export function textInput({ saver, onUpdate }, name) {
+  const input = h("input", { spellcheck: false, oninput: () => saver.edit({ [name]: input.value }) });
+  const show = () => (input.value = saver.value(name));
+  input.onblur = show;
+  // The stored text is trimmed, which would eat the space between two words as they are typed.
+  onUpdate(() => input !== document.activeElement && show());
+  return input;
+}
+
+export function methodTicks({ saver, onUpdate }, name) {
+  const ticks = [...new Set([...METHODS, ...saver.value(name)])].map((value) =>
+    h("input", { type: "checkbox", value }),
+  );
+  const onchange = () => saver.edit({ [name]: ticks.filter((tick) => tick.checked).map((tick) => tick.value) });
+  onUpdate(() => ticks.forEach((tick) => (tick.checked = saver.value(name).includes(tick.value))));
+  return h(
+    ".line",
+    { role: "group", onchange },
+    ticks.map((tick) => h("label.tick", tick, h("code", tick.value))),
+  );
+}
+
+export function hostTags({ saver, onUpdate }, name) {
+  const set = (hosts) => saver.edit({ [name]: [...new Set(hosts)] });
+  const add = (event) => {
+    event.preventDefault();
+    const hosts = input.value
+      .toLowerCase()
+      .split(/[\s,，]+/)
+      .map(bareHost)
+      .filter(Boolean);
+    input.value = "";
+    if (hosts.length) set([...saver.value(name), ...hosts]);
+  };
+  const remove = (host) => () => {
+    set(saver.value(name).filter((each) => each !== host));
+    input.focus();
+  };
+  const input = h("input.grow", { placeholder: "example.com, *.example.org", spellcheck: false, onchange: add });
+  const tags = h(".line.tags");
+  let drawn;
+  onUpdate(() => {
+    const hosts = saver.value(name);
+    if (drawn === hosts.join()) return;
+    drawn = hosts.join();
+    fill(
+      tags,
+      !hosts.length && h("span.faint", t("Any public host")),
+      hosts.map((host) => h("span.tag", host, iconButton("close", t("Remove {name}", { name: host }), remove(host)))),
+    );
+  });
+  return h(".field", tags, h("form.line", { onsubmit: add }, input, h("button", t("Add"))));
+}
+
+/** People paste whole URLs, and the list matches hosts alone. The colons of an IPv6 address are no port. */
+function bareHost(text) {
+  const authority = text.replace(/^\w+:\/\//, "").split(/[/?#]/)[0];
+  return authority.replace(/^([^:]*|\[.*\]):\d+$/, "$1");
+}
