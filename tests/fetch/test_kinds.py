@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from dsh_network.workers.fetch import freshness
 from dsh_network.workers.fetch.kinds import judge
+from dsh_network.workers.net import freshness
 from dsh_network.workers.net.incoming import Incoming
 
 NOISE = random.Random(1).randbytes(2000)

@@ -114,6 +114,18 @@ def test_the_extension(declared, content_type, start, extension):
     assert choose(declared, content_type, start).extension == extension
 
 
+@pytest.mark.parametrize(
+    ("declared", "start", "extension"),
+    [
+        ("rs", b"#![no_std]\n", "rs"),
+        ("safetensors", (256).to_bytes(8, "little") + b'{"a"', "safetensors"),
+        ("", b"\0\1\0\0\0\x0e", "ttf"),
+    ],
+)
+def test_a_start_that_only_resembles_a_signature(declared, start, extension):
+    assert choose(declared, GENERIC, start).extension == extension
+
+
 def test_warnings():
     assert choose("png", "image/png", PNG).warnings == ()
     changed, markup = choose("png", "image/png", b"<html>").warnings

@@ -45,6 +45,12 @@ def test_http_head_no_follow_and_binary(server, origin):
     assert entry["finalUrl"] == picture and "IHDR" not in entry["body"] and len(entry["body"]) < 500
 
 
+def test_a_range_is_asked_for_uncompressed(server, origin):
+    url = origin.serve("/", "part", 206, "text/plain")
+    assert http(server, "GET", url, "--headers", '{"range": "bytes=0-3"}')["body"] == "part"
+    assert origin.requests[0].headers["accept-encoding"] == "identity"
+
+
 def test_a_post_that_breaks_is_sent_once(server, origin):
     entry = http(server, "POST", origin.route("/", raw()), "-d", "pay")
     assert (entry["errorCode"], entry["retryable"], len(origin.requests)) == ("outcome_unknown", False, 1)

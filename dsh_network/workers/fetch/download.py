@@ -7,8 +7,9 @@ import trio
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.fetch import Download, Progress, Saved
 from dsh_network.runtime import blobs
-from dsh_network.workers.fetch import extensions, folder, freshness, kinds, names
+from dsh_network.workers.fetch import extensions, folder, kinds, names
 from dsh_network.workers.fetch.body import read_at_least, write_file
+from dsh_network.workers.net import freshness
 from dsh_network.workers.net.transport import Outgoing, Reply, Transport
 from dsh_network.workers.serve import Ask
 

@@ -121,7 +121,7 @@ _MARKUP = {
     "json": rb"""\{\s*["}]|\[[\s\[]*(?:[{"\]]|(?:-?[\d.]+|true|false|null)\s*(?:,|\]\s*(?:[,\]]|$)))""",
 }
 _TEXT_FORMATS = {name: re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:%s)" % rule, re.I) for name, rule in _MARKUP.items()}
-_SCRIPT = re.compile(rb"(?:\xef\xbb\xbf)?#!")
+_SCRIPT = re.compile(rb"(?:\xef\xbb\xbf)?#!(?!\[)")  # Rust's `#![no_std]` names no interpreter
 _ZIP_MIMETYPE = re.compile(rb".{30}mimetype(application/[a-z.+]+)", re.DOTALL)
 _ZIP_OFFICE_FOLDER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
 _OFFICE_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}

@@ -3,8 +3,9 @@
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.blob import INLINE_BYTES, Blob
 from dsh_network.protocol.messages.fetch import Request, Response
-from dsh_network.workers.fetch import freshness, kinds
+from dsh_network.workers.fetch import kinds
 from dsh_network.workers.fetch.body import read_at_least, write_file
+from dsh_network.workers.net import freshness
 from dsh_network.workers.net.transport import Outgoing, Reply, Transport
 
 # Some sites answer agents in Markdown, which needs no extraction.

@@ -35,7 +35,7 @@ SIGNATURES = {
     "rar": rb"Rar!\x1a\x07",
     "wasm": rb"\0asm",
     "otf": rb"OTTO\0",
-    "ttf": rb"\0\x01\0\0\0",
+    "ttf": rb"\0\x01\0\0\0[^\0]",  # with its count of tables, as a length of 256 starts many other formats
     "woff": rb"wOFF",
     "woff2": rb"wOF2",
     "sqlite": rb"SQLite format 3\0",

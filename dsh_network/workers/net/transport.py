@@ -116,11 +116,13 @@ class Transport:
         _, connection, incoming = exchange
         # A forwarding proxy dials anew for each request, and the port may have become ours since the last.
         refuse_own_port(hop.url, connection.forward_addresses)
+        # A part of a compressed body cannot be inflated.
+        wants_part = any(name.lower() == "range" for name, _ in hop.headers)
         fields = [
             ("Host", hop.url.authority),
             ("User-Agent", request.user_agent),
             ("Accept", "*/*"),
-            ("Accept-Encoding", ACCEPT_ENCODING),
+            ("Accept-Encoding", "identity" if wants_part else ACCEPT_ENCODING),
             *request.public_headers,
         ]
         if hop.cookies:

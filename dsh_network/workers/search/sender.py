@@ -12,8 +12,8 @@ from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.search import Manner, Target
 from dsh_network.protocol.urls import host_of, parse_url
 from dsh_network.workers.decoding import decode
-from dsh_network.workers.fetch.freshness import retry_after_ms
 from dsh_network.workers.net import transport
+from dsh_network.workers.net.freshness import retry_after_ms
 from dsh_network.workers.net.redirects import Hop, is_redirect, next_hop
 from dsh_network.workers.search import markup, outcomes
 from dsh_network.workers.search.driver import Outgoing, Reply
