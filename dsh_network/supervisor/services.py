@@ -7,9 +7,8 @@ from collections.abc import AsyncIterator, Callable
 import trio
 
 from dsh_network.cache_actor.actor import Cache
-from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.fetch import Progress
-from dsh_network.protocol.messages.proof import Solve
+from dsh_network.protocol.messages.proof import ExpectSolve, Solve
 from dsh_network.protocol.settings import ServerSettings
 from dsh_network.runtime import system
 from dsh_network.runtime.rundir import RunDirectory, open_run_directory
@@ -24,7 +23,6 @@ WORKERS = "dsh_network.workers."
 # A cookie lasts a month, so solvers are rarely needed twice. Document readers hold large libraries.
 SOLVER_IDLE_SECONDS = 5
 DOCUMENT_IDLE_SECONDS = 300
-RETRY_HINT_MS = 1000
 
 
 class Services:
@@ -33,7 +31,7 @@ class Services:
         self.run = run
         self.is_server = is_server  # a one-shot run gives whole texts, as no cache id would outlive it
         self.on_progress: Callable[[Progress], None] | None = None
-        self.calls_in_flight = 0
+        self.calls: set[trio.CancelScope] = set()  # those in flight
         self.bytes_in_flight = 0
         self.is_draining = False
         self.log = log = Log(enabled=is_server and settings.log != "off")
@@ -69,14 +67,13 @@ class Services:
         if self.on_progress:
             self.on_progress(progress)
 
-    async def _solve(self, request: Solve) -> object:
+    async def _solve(self, request: ExpectSolve | Solve) -> object:
+        if isinstance(request, ExpectSolve):
+            self.solvers.warm(self.solvers.size)
+            return None
         from dsh_network.supervisor.proof import solve
 
         return await solve(self.solvers, request)
-
-
-def overloaded(cause: str, retry_after_ms: int = RETRY_HINT_MS) -> NetworkError:
-    return NetworkError("overloaded", f"overloaded: {cause}; try again shortly", retry_after_ms=retry_after_ms)
 
 
 @contextlib.asynccontextmanager
@@ -86,7 +83,7 @@ async def open_services(settings: ServerSettings, is_server: bool) -> AsyncItera
         async with trio.open_nursery() as nursery:
             services = Services(nursery, settings, run, is_server)
             nursery.start_soon(services.cache.run)
-            nursery.start_soon(watchdog.watch, services.pools)
+            nursery.start_soon(watchdog.watch, services.pools, run)
             yield services
             nursery.cancel_scope.cancel()
         services.log.close()

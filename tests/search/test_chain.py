@@ -143,6 +143,34 @@ def test_a_crowd_shares_each_request_and_outlives_the_caller_who_began(engines):
     assert (len(engines.seen("bing")), len(engines.seen("duckduckgo"))) == (2, 1)
 
 
+def test_a_like_search_joins_one_that_waits_for_its_turn(origin):
+    with running_server(engine_pace_ms={"bing": 600_000}) as server, ThreadPoolExecutor() as pool:
+        engines = StandIns(origin, server)
+        engines.reply("bing", "", 500)
+        engines.search(chain="bing", query="take the first turn")
+        calls = [pool.submit(engines.search, "-t", 900_000, chain="bing") for _ in range(3)]
+        try:
+            wait_until(lambda: state_of(server, "bing")["queued"] and server.health()["calls"]["inFlight"] == 3)
+            assert engines.search("-t", 60_000, chain="bing")["errorCode"] == "rate_limited"
+            assert (state_of(server, "bing")["queued"], [call.done() for call in calls]) == (1, [False] * 3)
+        finally:
+            server.process.kill()
+
+
+def test_settings_that_cannot_be_used_are_reported(engines):
+    engines.find("bing")
+    warnings = engines.search(engine_options={"ddg": {}}, search_engine_api_keys="{brave:a-secret}")["warnings"]
+    assert ["API_KEYS is invalid" in warnings[0], "'ddg' in DSH_NETWORK_ENGINE_OPTIONS" in warnings[1]] == [True, True]
+    assert "a-secret" not in str(warnings)
+    assert "ENGINE_OPTIONS is invalid" in engines.search(engine_options="{bing:1}")["warnings"][0]
+
+
+@pytest.mark.parametrize("argv", [("search", "-q", "trio"), ("mojeek-login",)])
+def test_endpoints_that_cannot_be_read_never_mean_the_real_engines(engines, argv):
+    entry = engines.server.invoke(*argv, env=variables(allowlist="127.0.0.1", engine_endpoints="{bing:1}"))
+    assert (entry["errorCode"], "ENGINE_ENDPOINTS is invalid" in entry["summary"]) == ("bad_input", True)
+
+
 def test_results_are_not_cached_by_default(engines):
     engines.find("bing")
     assert engines.search()["items"] == engines.search()["items"]

@@ -283,3 +283,26 @@ def test_unusable_and_repeated_urls_are_dropped_and_long_text_is_cut(engines):
     first, second = ask(engines, "searxng")["items"]
     assert first == {"url": "https://a.example/a%20b", "title": "T[0m " + "t" * 194 + "…"}
     assert second["url"] == "https://example.com/1"
+
+
+def test_a_key_that_a_hit_quotes_is_scrubbed(engines):
+    key = KEYS["mojeek"]
+    hit = {"url": f"https://a.example/?k={quote(key, safe='')}", "title": key, "desc": "x" * 290 + key}
+    engines.reply("mojeek", json.dumps({"response": {"status": "OK", "results": [hit]}}))
+    assert engines.search(chain="mojeek", mojeek_api_key=key)["items"] == [
+        {"url": "https://a.example/?k=[secret]", "title": "[secret]", "snippet": "x" * 290 + "[secret]"}
+    ]
+
+
+@pytest.mark.parametrize("key", ["k", "bad", "trio"])
+def test_a_placeholder_key_changes_neither_hits_nor_the_name_of_an_outcome(engines, key):
+    engines.find("brave")
+    assert "[secret]" not in json.dumps(engines.search(chain="brave", brave_api_key=key)["items"])
+    engines.reply("brave", json.dumps({"error": {"detail": key}}), 401)
+    assert engines.search(chain="brave", brave_api_key=key)["summary"] == "brave: bad key: HTTP 401: [secret]"
+
+
+@pytest.mark.parametrize(("said", "code"), [("no api_key", "engine_key"), ("too many keywords", "engine_failed")])
+def test_mojeek_blames_the_key_only_where_its_message_does(engines, said, code):
+    engines.reply("mojeek", json.dumps({"response": {"status": f"ERROR: {said}"}}))
+    assert engines.search(chain="mojeek", search_engine_api_keys=KEYS)["errorCode"] == code

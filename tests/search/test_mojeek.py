@@ -43,6 +43,16 @@ def test_one_solve_serves_all_who_wait_even_after_the_first_has_gone(mojeek):
     assert (mojeek.count(CHALLENGE), mojeek.count("/search")) == (1, 10)
 
 
+def test_the_solvers_start_while_the_challenge_is_fetched(origin):
+    with running_server(pow_workers=2) as server, ThreadPoolExecutor() as pool:
+        mojeek = Mojeek(StandIns(origin, server))
+        mojeek.may_challenge.clear()
+        call = pool.submit(mojeek.search, "-t", 60_000, search_timeout_ms=60_000)
+        wait_until(lambda: len(server.pids("mojeek_pow")) == 2)
+        mojeek.may_challenge.set()
+        assert call.result()["status"] == "ok"
+
+
 def test_a_challenge_page_is_met_by_one_solve_and_one_repeat(mojeek):
     assert mojeek.search()["status"] == "ok"
     mojeek.cookies.clear()

@@ -1,5 +1,6 @@
 """Paces, rests, hedges and lifetimes, on a clock that jumps."""
 
+import contextlib
 import dataclasses
 
 import pytest
@@ -7,17 +8,22 @@ import trio
 
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.fetch import Policy
+from dsh_network.protocol.messages.proof import Proof
 from dsh_network.protocol.messages.search import Found, Manner, Search, Target
 from dsh_network.workers.search import outcomes
+from dsh_network.workers.search.asker import Asker, plan_for
 from dsh_network.workers.search.chain import Walk
-from dsh_network.workers.search.driver import Hit, Page
+from dsh_network.workers.search.driver import Hit, Page, Reply
 from dsh_network.workers.search.flights import Flights
 from dsh_network.workers.search.gates import KEPT_GATES, Gate, Gates
+from dsh_network.workers.search.mojeek_pass import MojeekPass
 from dsh_network.workers.search.results_cache import ResultsCache
+from tests.search import pages
 
 SEARCH = Search("trio", 10, (), Manner(Policy(), "", (), 15_000), False, 15_000, 0)
 HITS = Page([Hit("https://a.example/", "trio")])
 NONE = Page(())
+DECOYS = HITS._replace(is_decoy=True)
 
 
 async def turn_time(gate, times, patience=100):
@@ -87,6 +93,8 @@ async def test_many_keys_push_out_idle_gates_but_not_a_resting_one(autojump_cloc
         ({"a": (3, NONE), "B": (1, HITS), "c": (99, NONE)}, {"a": 0, "c": 2, "B": 3}, "B"),
         ({"A": (9, NONE), "B": (1, HITS)}, {"A": 0, "B": 9}, "B"),
         ({"a": (99, HITS), "B": (1, HITS)}, {"a": 0}, ""),
+        ({"a": (1, DECOYS), "B": (1, HITS)}, {"a": 0}, "a"),
+        ({"a": (9, NONE), "B": (1, HITS), "c": (1, DECOYS)}, {"a": 0, "c": 2, "B": 9}, "B"),
     ],
 )
 async def test_when_each_engine_starts(autojump_clock, script, starts, winner):
@@ -133,3 +141,35 @@ async def test_the_cache_is_bounded_in_time_and_size(autojump_clock):
     assert [cache.get(search) is not None for search in searches] == [True, False, True, True, False]
     await trio.sleep(60)
     assert cache.get(searches[0]) is None
+
+
+class SlowMojeek:
+    """Stands in for the sender. It takes only the cookie that it gave last, and is slow to give a challenge."""
+
+    def __init__(self):
+        self.searches = []
+
+    async def send(self, target, manner, request, key=""):
+        await trio.sleep(30 if request.path == "/captcha/challenge" else 0)
+        if request.path != "/search":
+            return Reply(request, 200, '{"parameters": {}}', cookies=("chllg=new",))
+        self.searches.append(trio.current_time())
+        text = pages.mojeek_free(pages.hits_about("trio")) if key == "chllg=new" else pages.MOJEEK_CHALLENGE
+        return Reply(request, 200, text)
+
+
+async def test_the_pace_holds_for_searches_that_waited_out_a_solve(autojump_clock, nursery, tmp_path):
+    async def solve(request):
+        return Proof(1, "", 1, 1)
+
+    async def ask(query):
+        search = dataclasses.replace(SEARCH, query=query)
+        with contextlib.ExitStack() as holds:
+            assert (await asker.ask(target, plan_for(target, search), search, 999, holds)).hits
+
+    site, target = SlowMojeek(), Target("mojeek-free", "http://127.0.0.1", key="chllg=stale")
+    asker = Asker(nursery, site, Gates({}), MojeekPass(nursery, site, solve, tmp_path / "cookie.json"))
+    async with trio.open_nursery() as callers:
+        for query in "abcd":
+            callers.start_soon(ask, query)
+    assert [round(time - site.searches[1]) for time in site.searches[1:]] == [0, 8, 16, 24]

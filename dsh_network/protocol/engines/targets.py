@@ -10,6 +10,7 @@ from dsh_network.protocol.messages.search import Target
 from dsh_network.protocol.settings import CallSettings
 from dsh_network.protocol.urls import Url, parse_url
 
+ENDPOINTS_VARIABLE = "DSH_NETWORK_ENGINE_ENDPOINTS"
 # Where people run SearXNG. A model may set its endpoint, so link-local and reserved ranges, where clouds keep
 # credentials, stay closed.
 LOCAL_NETWORKS = tuple(
@@ -32,13 +33,17 @@ def target_for(engine_id: str, settings: CallSettings) -> Target:
 
 def endpoint_for(engine: Engine, settings: CallSettings) -> tuple[str, bool]:
     """Where the engine's paths begin, and whether that origin may be private."""
+    for complaint in settings.complaints:
+        # Going to the real engine instead would send queries and keys where the operator said they must not go.
+        if complaint.startswith(ENDPOINTS_VARIABLE):
+            raise NetworkError("bad_input", f"{complaint}; nothing was sent")
     is_searxng = engine.id == "searxng"
     usual = _parse(settings.searxng_url if is_searxng else engine.origin, "DSH_NETWORK_SEARXNG_URL")
     # People paste the address of an instance's search page.
     path = _path(usual).removesuffix("/search")
     if (replacement := entry_for(engine.id, settings.engine_endpoints)) is None:
         return _root(usual) + path, is_searxng and _is_local(usual.host)
-    url = _parse(str(replacement), f"{engine.id} in DSH_NETWORK_ENGINE_ENDPOINTS")
+    url = _parse(str(replacement), f"{engine.id} in {ENDPOINTS_VARIABLE}")
     return _root(url) + (_path(url) or path), True
 
 

@@ -4,6 +4,11 @@ from dsh_network.protocol.framing import message
 
 
 @message
+class ExpectSolve:
+    """A challenge is being fetched, so the solvers can start meanwhile. Answered by None, at once."""
+
+
+@message
 class Solve:
     """Answered by a Proof, or refused with `proof_refused`."""
 

@@ -8,7 +8,7 @@ import trio
 
 from dsh_network.protocol import argv
 from dsh_network.protocol.engines import ENGINES, normalise_id
-from dsh_network.protocol.engines.targets import target_for
+from dsh_network.protocol.engines.targets import ENDPOINTS_VARIABLE, target_for
 from dsh_network.protocol.envelope import Entry, entry, failure
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.search import Found, Manner, Search, Target
@@ -19,6 +19,8 @@ MAX_HITS = 20
 # The worker stops this much before the call's deadline, so that its account of each engine arrives in time.
 MARGIN_SHARE = 0.15
 LONGEST_MARGIN_SECONDS = 0.3
+OPTIONS_VARIABLE = "DSH_NETWORK_ENGINE_OPTIONS"
+KEYS_VARIABLE = "DSH_NETWORK_SEARCH_ENGINE_API_KEYS"
 KNOWN_IDS = f"the engines are {', '.join(ENGINES)}"
 
 
@@ -29,12 +31,9 @@ async def run(job: Job) -> Entry:
     if not query:
         raise NetworkError("bad_input", "empty query")
     chain = _chain(settings, call.engine)
-    unknown = [target.engine for target in chain if target.engine not in ENGINES]
-    if call.engine and unknown:
-        error = NetworkError("unknown_engine", f"unknown engine id {unknown[0]!r}; {KNOWN_IDS}")
-        return failure(
-            "search", error, engine=unknown[0], attempts=[{"engine": unknown[0], "error": "unknown engine id"}]
-        )
+    if call.engine and (only := chain[0].engine) not in ENGINES:
+        error = NetworkError("unknown_engine", f"unknown engine id {only!r}; {KNOWN_IDS}")
+        return failure("search", error, engine=only, attempts=[{"engine": only, "error": "unknown engine id"}])
 
     count = min(call.max_results or call.limit or settings.search_max_results, MAX_HITS)
     timeout_ms = argv.timeout_ms(call, settings)
@@ -42,7 +41,7 @@ async def run(job: Job) -> Entry:
     answer_by = time.monotonic() + left - min(left * MARGIN_SHARE, LONGEST_MARGIN_SECONDS)
     search = Search(query, count, chain, manner_of(job), call.fresh, timeout_ms, answer_by)
     found = await job.services.search.ask(search, repeatable=not any(target.is_billed for target in chain))
-    return _entry(found, [f"Unknown engine id {each!r} in the chain; {KNOWN_IDS}" for each in unknown])
+    return _entry(found, _unused_settings(settings, chain))
 
 
 def manner_of(job: Job) -> Manner:
@@ -53,6 +52,20 @@ def manner_of(job: Job) -> Manner:
 def _chain(settings: CallSettings, only: str | None) -> tuple[Target, ...]:
     ids = (only,) if only else settings.search_engines or CallSettings().search_engines
     return tuple(target_for(each, settings) for each in dict.fromkeys(map(normalise_id, ids)))
+
+
+def _unused_settings(settings: CallSettings, chain: Sequence[Target]) -> list[str]:
+    """A warning for each thing that was set for an engine and has no effect."""
+    ids_by_place = {
+        "the chain": [target.engine for target in chain],
+        ENDPOINTS_VARIABLE: list(settings.engine_endpoints),
+        OPTIONS_VARIABLE: list(settings.engine_options),
+    }
+    warnings = [each for each in settings.complaints if each.startswith((OPTIONS_VARIABLE, KEYS_VARIABLE))]
+    for place, ids in ids_by_place.items():
+        unknown = (each for each in ids if normalise_id(each) not in ENGINES)
+        warnings += (f"Unknown engine id {each!r} in {place}; {KNOWN_IDS}" for each in unknown)
+    return warnings
 
 
 def _entry(found: Found, warnings: list[str]) -> Entry:

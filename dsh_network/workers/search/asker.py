@@ -68,9 +68,13 @@ class Asker:
 
     async def _ask_mojeek(self, target: Target, request: Outgoing, manner: Manner, gate: Gate, ticket: Ticket) -> Page:
         _, warnings = await self._mojeek.cookie(target, manner, gate)
-        await gate.take_turn(ticket)
+        await gate.wait_for_turn(ticket)
+        if not self._mojeek.cookie_at_hand(target):
+            # It was refused during the wait. Keep the queue standing, or all of it would leave as the solve ends.
+            _, warnings = await self._mojeek.cookie(target, manner, gate)
+            await gate.wait_for_turn(ticket)
+        gate.leave(ticket)
         for is_last_try in (False, True):
-            # Asked for again, as another search may have replaced it during the wait.
             cookie, more = await self._mojeek.cookie(target, manner, gate)
             gate.note_request()
             try:

@@ -72,7 +72,7 @@ class Walk:
         self._pages[place] = page
         if page.is_decoy:
             self._errors[place] = DECOYS
-            for billed in [each for each in self._untried if self._search.chain[each].is_billed]:
+            for billed in [each for each in self._untried if each > place and self._search.chain[each].is_billed]:
                 self._untried.remove(billed)
                 self._errors[billed] = NOT_AFTER_DECOYS
 

@@ -50,7 +50,7 @@ class Gate:
     def refuse_if_late(self, deadline: float, ticket: Ticket | None = None) -> None:
         """Raise unless the turn of `ticket`, or else of a newcomer, comes in time."""
         now = trio.current_time()
-        ahead = list(self.queue).index(ticket) if ticket else len(self.queue)
+        ahead = len(self.queue) if ticket is None else list(self.queue).index(ticket)
         wait, left = max(self._next_turn - now, 0) + ahead * self.pace, deadline - now
         if wait and wait > left - min(REQUEST_SECONDS, left / 2):
             pace = f"one request in {round(self.pace * 1000)} ms (DSH_NETWORK_ENGINE_PACE_MS)"
@@ -67,12 +67,17 @@ class Gate:
         self._wake_first()
 
     async def take_turn(self, ticket: Ticket) -> None:
+        await self.wait_for_turn(ticket)
+        self.note_request()
+        self.leave(ticket)
+
+    async def wait_for_turn(self, ticket: Ticket) -> None:
+        """Those behind `ticket` wait until it leaves."""
         await ticket.wait()
         while trio.current_time() < self._next_turn and not self.rest_ms:
             with trio.move_on_at(self._next_turn):
                 await self._rest_began.wait()
-        self.note_request()
-        self.leave(ticket)
+        self.refuse_if_resting()
 
     def note_request(self) -> None:
         """Call it just before sending. It refuses during a rest."""

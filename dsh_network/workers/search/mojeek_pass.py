@@ -7,7 +7,7 @@ import orjson
 import trio
 
 from dsh_network.protocol.errors import NetworkError
-from dsh_network.protocol.messages.proof import Proof, Solve
+from dsh_network.protocol.messages.proof import ExpectSolve, Proof, Solve
 from dsh_network.protocol.messages.search import Earned, Manner, Target
 from dsh_network.protocol.urls import parse_url
 from dsh_network.workers.search import altcha, cookie_file
@@ -30,13 +30,19 @@ class MojeekPass:
         self._earned: OrderedDict[str, Cookie] = OrderedDict()  # these serve even if the file cannot be written
         self._refused: OrderedDict[tuple[str, str], None] = OrderedDict()
 
-    async def cookie(self, target: Target, manner: Manner, gate: Gate) -> tuple[str, tuple[str, ...]]:
-        """A cookie that is not known to be stale, and any warnings from earning it."""
+    def cookie_at_hand(self, target: Target) -> str:
+        """One that is not known to be stale. Empty if there is none."""
         site = _site(target)
         given = altcha.cookie_from(target.key) if target.key else None
         for cookie in (given, self._earned.get(site), cookie_file.load(self._path, site)):
             if cookie and cookie.is_usable and (site, cookie.pair) not in self._refused:
-                return cookie.pair, ()
+                return cookie.pair
+        return ""
+
+    async def cookie(self, target: Target, manner: Manner, gate: Gate) -> tuple[str, tuple[str, ...]]:
+        """The cookie at hand or else a new one, and any warnings from earning it."""
+        if cookie := self.cookie_at_hand(target):
+            return cookie, ()
         gate.refuse_if_resting()
         earned = await self.earn(target, manner, gate)
         return earned.cookie, earned.warnings
@@ -61,6 +67,7 @@ class MojeekPass:
             raise told from None
 
     async def _solve(self, target: Target, manner: Manner) -> Earned:
+        await self._ask_supervisor(ExpectSolve())
         challenge = altcha.read_challenge(await self._sender.send(target, manner, altcha.CHALLENGE_REQUEST))
         proof: Proof = await self._ask_supervisor(Solve(orjson.dumps(challenge["parameters"])))
         cookie = altcha.read_cookie(await self._sender.send(target, manner, altcha.verify_request(challenge, proof)))

@@ -3,6 +3,9 @@
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.workers.search.driver import Reply
 
+# Their messages start with the outcome's name and a colon.
+NAMED_CODES = ("engine_blocked", "rate_limited", "engine_key", "engine_layout")
+
 
 def blocked(sign: str, retry_after_ms: int | None = None) -> NetworkError:
     return NetworkError("engine_blocked", f"blocked: {sign}", retry_after_ms=retry_after_ms)

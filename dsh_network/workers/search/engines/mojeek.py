@@ -1,5 +1,7 @@
 """Mojeek's Search API."""
 
+import re
+
 from dsh_network.workers.search import api, outcomes
 from dsh_network.workers.search.api import text_at
 from dsh_network.workers.search.dates import iso_date
@@ -23,7 +25,7 @@ def parse(reply: Reply) -> Page:
         raise outcomes.rate_limited(said, reply.retry_after_ms)
     if reply.status == 403 and "automated queries" in reply.text:
         raise outcomes.blocked("HTTP 403, the engine refuses this address", reply.retry_after_ms)
-    if reply.status in (401, 403) or "key" in said.lower():
+    if reply.status in (401, 403) or re.search(r"key\b", said, re.IGNORECASE):
         raise outcomes.bad_key(outcomes.http_status(reply, said))
     outcomes.require_success(reply, said)
     if said:
