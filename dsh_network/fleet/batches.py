@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import threading
 import time
 from collections import deque
@@ -15,46 +16,44 @@ from dsh_network.host.client.window import Reply
 from dsh_network.host.plan import Job, Json, Lost
 from dsh_network.protocol.errors import NetworkError
 
-# How often waiting jobs are held against the clock and the roster.
-SWEEP_SECONDS = 0.25
+# A thread that waits longer would be slow to see `ray.cancel`, or Ctrl-C on Windows.
+BLOCK_SECONDS = 0.25
 
 
 class _Flights:
     def __init__(self, view: View, place: str | None) -> None:
         self._view, self._place = view, place
         self._flying: dict[int, Flight] = {}
-        self._landed: deque[int] = deque()
+        self._landed: deque[int | None] = deque()  # None stands for all
         self._replies: list[Reply] = []
-        self._next_sweep = time.monotonic() + SWEEP_SECONDS
+        self._next_sweep = math.inf
+        view.listeners.add(self._land)
 
     def close(self) -> None:
+        self._view.listeners.discard(self._land)
         while self._flying:
             self._flying.popitem()[1].cancel()
 
     def _launch(self, jobs: dict[int, Job]) -> None:
         for key, job in jobs.items():
-            try:
-                self._flying[key] = Flight(self._view, job, self._place, functools.partial(self._land, key))
-            except NetworkError as error:
-                self._replies.append((key, error))
-            else:
-                self._advance(key)
+            self._flying[key] = Flight(self._view, job, self._place, functools.partial(self._land, key))
+            self._advance(key)
 
-    def _land(self, key: int) -> None:
+    def _land(self, key: int | None = None) -> None:
         self._landed.append(key)
         self._wake()
 
     def _wake(self) -> None:
-        """Called on Ray's own thread, so it must not block."""
+        """Called on another thread, so it must not block."""
         raise NotImplementedError
 
-    def _is_idle(self) -> bool:
-        return not (self._landed or self._replies)
+    def _idle_seconds(self) -> float:
+        return 0 if self._landed or self._replies else max(self._next_sweep - time.monotonic(), 0)
 
     def _collect(self) -> list[Reply]:
         keys = {self._landed.popleft() for _ in range(len(self._landed))}
-        if (now := time.monotonic()) >= self._next_sweep:
-            self._next_sweep, keys = now + SWEEP_SECONDS, set(self._flying)
+        if None in keys or time.monotonic() >= self._next_sweep:
+            self._next_sweep, keys = math.inf, set(self._flying)
         for key in keys:
             if key in self._flying:
                 self._advance(key)
@@ -67,15 +66,17 @@ class _Flights:
             reply = self._flying[key].advance()
         except (NetworkError, Lost) as error:
             reply = error
-        if reply is not None:
+        if reply is None:
+            self._next_sweep = min(self._next_sweep, self._flying[key].due)
+        else:
             self._flying.pop(key).cancel()
             self._replies.append((key, reply))
 
 
 class Flights(_Flights):
     def __init__(self, view: View, place: str | None = None) -> None:
-        super().__init__(view, place)
         self._news = threading.Event()
+        super().__init__(view, place)
 
     def _wake(self) -> None:
         self._news.set()
@@ -85,16 +86,16 @@ class Flights(_Flights):
 
     def receive(self, wait: bool) -> list[Reply]:
         self._news.clear()
-        if wait and self._is_idle():
-            self._news.wait(SWEEP_SECONDS)
+        if wait:
+            self._news.wait(min(self._idle_seconds(), BLOCK_SECONDS))
         return self._collect()
 
 
 class AsyncFlights(_Flights):
     def __init__(self, view: View, place: str | None = None) -> None:
-        super().__init__(view, place)
         self._news = anyio.Event()
         self._loop = current_token()
+        super().__init__(view, place)
 
     def _wake(self) -> None:
         with contextlib.suppress(anyio.RunFinishedError):
@@ -105,9 +106,9 @@ class AsyncFlights(_Flights):
         self._launch(jobs)
 
     async def receive(self, wait: bool) -> list[Reply]:
-        if wait and self._is_idle():
+        if wait and (seconds := self._idle_seconds()):
             self._news = anyio.Event()
-            with anyio.move_on_after(SWEEP_SECONDS):
+            with anyio.move_on_after(seconds):
                 await self._news.wait()
         else:
             await checkpoint()

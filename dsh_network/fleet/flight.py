@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+import orjson
 import ray
 from ray.exceptions import RayError
 
@@ -20,6 +21,8 @@ from dsh_network.protocol.errors import NetworkError
 
 # A supervisor answers by a job's deadline. This much later, it is the node that is silent.
 GRACE_SECONDS = 1
+# The pause when no node can take a job just now.
+RETRY_SECONDS = 0.25
 # Another process may hear of a new node first, and pass on one of its cache ids.
 NEWS_SECONDS = 1
 # For `download`: the node that owns the URL's host.
@@ -29,23 +32,32 @@ OWNER = "owner"
 class Flight:
     def __init__(self, view: View, job: Job, place: str | None, wake: Callable[[], None]) -> None:
         """`place` is where a download is saved: a node's id, OWNER, or None for the caller's node."""
-        encode(job)  # refuses what no node would take
         self._view, self._job, self._wake = view, job, wake
         self._began = time.monotonic()
-        self._tag = routing.split_cache_id(str(job.call.cache_id))[1]
-        self._place = (place or view.own_node) if job.call.verb == "download" and place != OWNER else None
+        self._own_id, self._tag = routing.split_cache_id(str(job.call.cache_id))
+        self._place = str(place or view.own_node) if job.call.verb == "download" and place != OWNER else None
         self._key = routing.key_of(job.call, view.nodes.settings.spread) or view.own_node
         self._failed: list[str] = []  # nodes that were lost with this job
         self._is_first = True
         self._sent: tuple[str, Any, Future[Any]] | None = None  # node, reference, reply
+
+    @property
+    def due(self) -> float:
+        """When to advance it even if no reply and no roster has come."""
+        if self._sent:
+            return self._began + self._job.call.timeout_ms / 1000 + GRACE_SECONDS
+        return time.monotonic() + RETRY_SECONDS
 
     def advance(self) -> Json | None:
         """Never blocks. Gives the envelope once there is one, and raises as a client's `_send` does."""
         if self._sent and self._sent[2].done():
             (node, _, future), self._sent = self._sent, None
             reply = future.exception() or future.result()
-            if isinstance(reply, dict):
-                return reply
+            if isinstance(reply, bytes):
+                envelope: Json = orjson.loads(reply)
+                for entry in envelope["results"]:
+                    routing.name_node(entry, node, self._own_id if self._tag else None)
+                return envelope
             if isinstance(reply, NetworkError):
                 raise reply
             if not self._job.is_repeatable:
@@ -79,7 +91,7 @@ class Flight:
                 ray.cancel(sent[1], recursive=False)
 
     def _target(self, nodes: Nodes, waited: float) -> str | None:
-        """None waits for the next sweep."""
+        """None if the job has to wait."""
         if self._place is None:
             failed = self._failed
             target = nodes.owners.among_the_rest(self._key, *failed) if failed else nodes.owners.first(self._key)
@@ -103,10 +115,11 @@ class Flight:
         return None
 
     def _send(self, nodes: Nodes, node: str, left: float) -> None:
-        job = self._job
+        call = self._job.call._replace(cache_id=self._own_id) if self._tag else self._job.call
         if not self._is_first:
-            job = job._replace(call=job.call._replace(timeout_ms=max(math.ceil(left * 1000), 1)))
-        reference = nodes.ready[node].actor.run.remote(job)
+            call = call._replace(timeout_ms=max(math.ceil(left * 1000), 1))
+        body = encode(self._job._replace(call=call))
+        reference = nodes.ready[node].actor.run.remote(body, call.timeout_ms, self._job.is_repeatable)
         # Unlike ray.get, a future suits threads and both event loops, and does not make Ray lend a task's CPU.
         future, wake = reference.future(), self._wake
         self._sent = node, reference, future

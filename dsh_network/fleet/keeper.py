@@ -146,7 +146,7 @@ class Keeper:
         while True:
             # Ray restarts an actor that dies, but not one that could not be made.
             with contextlib.suppress(RayError, ValueError):
-                actor = placed.remote(node, self._settings.for_supervisor())
+                actor = placed.remote(self._settings.for_supervisor())
                 self._members.setdefault(node, Member(actor, cpus, _STARTING))
                 await self._ping_until_dead(node, actor, cpus)
             await asyncio.sleep(SILENT_SECONDS)

@@ -2,24 +2,33 @@
 
 import os
 
+import orjson
 from anyio.to_thread import run_sync
 
-from dsh_network.fleet.routing import name_node, split_cache_id
 from dsh_network.host import plan
 from dsh_network.host.client.asynchronous import AsyncClient
 from dsh_network.host.client.connection import Connection
 from dsh_network.host.config import ConfigStore
 from dsh_network.host.plan import Job, Json, Lost
+from dsh_network.protocol.argv import Call
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.settings import CallSettings, ServerSettings, declarations
 
 
 class _Client(AsyncClient):
-    async def envelope(self, job: Job) -> Json:
-        return await plan.run_async(plan.envelope_of(job), self._send)
+    async def pass_on(self, job: Job, body: bytes) -> bytes:
+        reply = await plan.run_async(plan.envelope_of(job), lambda job: self._invoke(job, body, _unread))
+        envelope: bytes = reply["envelope"]
+        return envelope
 
     async def metrics(self) -> Json:
         return await run_sync(self._server.status, "/metrics", _as_text)
+
+
+def _unread(connection: Connection) -> Json:
+    return {
+        "envelope": connection.take_body() if connection.status == 200 else orjson.dumps(connection.take_envelope())
+    }
 
 
 def _as_text(connection: Connection) -> Json:
@@ -29,25 +38,19 @@ def _as_text(connection: Connection) -> Json:
 class Node:
     """An error is returned, not raised: Ray would wrap it and log it. The supervisor ends with this process."""
 
-    def __init__(self, node: str, settings: dict[str, str]) -> None:
+    def __init__(self, settings: dict[str, str]) -> None:
         # A call must mean the same on every node, and one without settings would take this machine's.
         for name in _variables(CallSettings) - _variables(ServerSettings):
             os.environ.pop(name, None)
-        self._node = node
         self._is_closed = False
         self._client = _Client(config=ConfigStore(os.devnull, arguments=settings))
 
-    async def run(self, job: Job) -> Json | NetworkError | Lost:
-        own_id, tag = split_cache_id(str(job.call.cache_id))
-        if tag:
-            job = job._replace(call=job.call._replace(cache_id=own_id))
+    async def run(self, body: bytes, timeout_ms: int, is_repeatable: bool) -> bytes | NetworkError | Lost:
+        """A job and its envelope pass as the port spells them, since this one process carries all the node's calls."""
         try:
-            envelope = await self._client.envelope(job)
+            return await self._client.pass_on(Job(Call(timeout_ms=timeout_ms), {}, is_repeatable), body)
         except NetworkError as error:
             return Lost() if self._is_closed else error
-        for entry in envelope["results"]:
-            name_node(entry, self._node, own_id if tag else None)
-        return envelope
 
     async def report(self, kind: str) -> Json | NetworkError:
         """Health, recent or metrics. Asking also starts the supervisor, or replaces a dead or frozen one."""

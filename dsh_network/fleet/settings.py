@@ -42,7 +42,7 @@ class Settings:
             {name: value for name, value in config.stored.items() if value != FIELDS[name].default},
             {name: text for name, text in os.environ.items() if name.startswith(PREFIX) and name != PREFIX + "TOKEN"},
             {name: value for name, value in arguments.items() if value is not None},
-            tuple(sorted(values.word_list(spread if isinstance(spread, str) else spell(list(spread))))),
+            tuple(sorted(values.word_list(spread if isinstance(spread, str) else spell(list(spread or ()))))),
             bool(path),
             config.problems if config.is_damaged else [],
         )

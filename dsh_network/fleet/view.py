@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import wait
 
 import ray
@@ -37,6 +38,7 @@ class View:
         self._keeper = keeper
         self._ending = ""  # why the fleet is out of reach for good
         self._has_news = threading.Event()
+        self.listeners: set[Callable[[], None]] = set()  # told of each roster, and of the end
         threading.Thread(target=self._follow, name="dsh-network fleet", daemon=True).start()
 
     def wait(self) -> None:
@@ -49,6 +51,11 @@ class View:
         # Any use of a handle would start a new Ray.
         if ending := self._ending or ("" if ray.is_initialized() else "this process has left Ray"):
             raise ServerError("usage", ending)
+
+    def _tell(self) -> None:
+        self._has_news.set()
+        for listener in self.listeners.copy():
+            listener()
 
     def _follow(self) -> None:
         version, asked = "", None
@@ -65,13 +72,13 @@ class View:
                     time.sleep(CHECK_SECONDS)
                 elif roster := asked.result():
                     self.nodes, version = Nodes(roster), roster.version
-                    self._has_news.set()
+                    self._tell()
                 asked = None
         except RayError:
             pass  # Ray was shut down under us
         finally:
             self._ending = self._ending or "this process has left the Ray cluster of this Fleet; make a new one"
-            self._has_news.set()
+            self._tell()
             _views.pop((self._session, self._keeper), None)
 
 

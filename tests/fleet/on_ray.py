@@ -285,6 +285,8 @@ def test_a_key_reaches_its_engine_and_no_name_log_or_pickle(net, engines):
     with pytest.raises(SearchError) as refusal:
         net.search("trio", engine="brave")
     assert engines.seen("brave")[0].headers["x-subscription-token"] == KEY
+    with pytest.raises(InputError, match="bad URL"):  # Ray would quote a job that it cannot pickle
+        net.read(threading.Lock())
     logs = [path for path in Path(os.environ["RAY_TMPDIR"], "ray/session_latest/logs").rglob("*") if path.is_file()]
     commands = [each.info["cmdline"] for each in psutil.process_iter(["cmdline"])]
     shown = refusal.value, actor_names(), pickle.dumps(net), vars(net), net.health(), net.metrics(), commands
@@ -360,6 +362,17 @@ def test_a_new_node_takes_its_share_and_a_dead_one_gives_it_back(net, nodes, sit
     assert [each.seen.method for each in gate.arrived].count("POST") == 1
     assert owners(net, site) == before
     until_whole(net, nodes)
+
+
+def test_a_node_whose_supervisor_cannot_start_owns_nothing_and_says_why(net, nodes, site):
+    broken = nodes.add(env_vars={"DSH_NETWORK_CACHE_BYTES": "plenty"})
+    try:
+        wait_until(lambda: "CACHE_BYTES" in net.health()["nodes"].get(broken, {}).get("error", ""), PATIENCE)
+        assert broken not in owners(net, site).values()
+        with pytest.raises(ServerError, match="CACHE_BYTES is invalid"):
+            net.download(site.url + "/short", node=broken, timeout=0.2)
+    finally:
+        nodes.kill(broken)
 
 
 def test_stopping_ends_the_service_for_everyone(net, nodes, site):

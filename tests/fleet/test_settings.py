@@ -20,6 +20,7 @@ def file(tmp_path, monkeypatch):
 def test_the_file_the_variables_and_the_keywords_are_all_taken_once(file, monkeypatch):
     file.write_text(json.dumps({"allowlist": ["a.example"], "maxRedirects": 9, "allowConfigEdit": True}))
     monkeypatch.setenv("DSH_NETWORK_CACHE_BYTES", "5")
+    monkeypatch.delenv("DSH_NETWORK_STATE_DIR")
     monkeypatch.setenv("DSH_NETWORK_TOKEN", "this-machines-secret")
     pickled = pickle.dumps(here(max_redirects=1, robots=True, brave_api_key="secret"))
     file.unlink()

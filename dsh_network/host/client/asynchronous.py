@@ -1,7 +1,8 @@
 """The client for asyncio and trio."""
 
 import contextlib
-from typing import Self
+from collections.abc import Callable
+from typing import Self, TypeVar
 
 import anyio
 from anyio.lowlevel import checkpoint, checkpoint_if_cancelled
@@ -18,6 +19,8 @@ from dsh_network.protocol.errors import NetworkError
 
 # On Windows, where a selector cannot itself be waited for.
 POLL_SECONDS = 0.005
+
+T = TypeVar("T")
 
 
 class AsyncClient(Local, BaseAsyncClient):
@@ -48,14 +51,16 @@ class AsyncClient(Local, BaseAsyncClient):
         return await run_sync(self._server.status, "/recent")
 
     async def _send(self, job: Job) -> Json:
+        return await self._invoke(job, encode(job), Connection.take_envelope)
+
+    async def _invoke(self, job: Job, body: bytes, take: Callable[[Connection], T]) -> T:
         await checkpoint_if_cancelled()
-        body = encode(job)
         connection = self._server.connect_nowait() or await run_sync(self._server.connect, abandon_on_cancel=True)
         with self._server.carrying(job, connection):
             with anyio.move_on_after(patience(job)):
                 await _exchange(connection, connection.request(b"POST /invoke", body))
             _read_what_is_there(connection)
-            return connection.take_envelope()
+            return take(connection)
 
     def _open_batch(self) -> "_AsyncPieces":
         return _AsyncPieces(self._server)
