@@ -1,7 +1,7 @@
 """The cache as one task with a mailbox. Only that task touches the store and the table of who waits for what."""
 
 import os
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -17,6 +17,8 @@ CACHE_ID_BYTES = 12
 SWEEP_SECONDS = 5
 # Later callers start a request of their own, or a steady stream of them would keep a stalled one alive for ever.
 JOINABLE_SECONDS = 30
+# Keys whose last answer was private: waiting for another caller's request would only waste time.
+REMEMBERED_PRIVATE_KEYS = 4096
 
 T = TypeVar("T")
 
@@ -59,8 +61,11 @@ class _Flight:
 
     key: Hashable
     started: float
+    scope: trio.CancelScope  # its deadline is the latest of the callers'
     waiters: dict[_Reply, None] = field(default_factory=dict)
-    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+    def is_joinable(self, now: float) -> bool:
+        return now - self.started < JOINABLE_SECONDS and not self.scope.cancel_called
 
 
 class Cache:
@@ -70,6 +75,7 @@ class Cache:
         self._store = Store(memory_limit, disk_limit)
         self._new_path = new_path
         self._flights: dict[Hashable, _Flight] = {}
+        self._private_keys: OrderedDict[Hashable, None] = OrderedDict()
         self._lookups = {"hit": 0, "joined": 0, "miss": 0}
         self._mailbox: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
         self._doorbell = trio.lowlevel.ParkingLot()
@@ -78,7 +84,7 @@ class Cache:
     async def share(self, key: tuple[Hashable, ...], load: Load[T], fresh: bool = False) -> T:
         """The cached answer, or that of the one `load` that runs for as long as any caller waits."""
         reply = _Reply()
-        self._post(self._look_up, key, load, fresh, reply)
+        self._post(self._look_up, key, load, fresh, trio.current_effective_deadline(), reply)
         try:
             await reply.arrived.wait()
         except BaseException:
@@ -130,14 +136,16 @@ class Cache:
             self._doorbell.unpark()
         self._mailbox.append((handle, arguments))
 
-    def _look_up(self, key: Hashable, load: Load[Any], fresh: bool, reply: _Reply) -> None:
+    def _look_up(self, key: Hashable, load: Load[Any], fresh: bool, deadline: float, reply: _Reply) -> None:
         if not fresh and (result := self._store.result(key, self._now)):
             self._lookups["hit"] += 1
             reply.send(result.value)
             return
         flight = self._flights.get(key)
-        if fresh or flight is None or self._now - flight.started > JOINABLE_SECONDS:
-            flight = self._flights[key] = _Flight(key, self._now)
+        if flight and not fresh and key not in self._private_keys and flight.is_joinable(self._now):
+            flight.scope.deadline = max(flight.scope.deadline, deadline)
+        else:
+            flight = self._flights[key] = _Flight(key, self._now, trio.CancelScope(deadline=deadline))
             self._nursery.start_soon(self._fly, flight, load, name="load")
         self._lookups["joined" if flight.waiters else "miss"] += 1
         flight.waiters[reply] = None
@@ -156,6 +164,7 @@ class Cache:
             first: object = loaded
             others = first
         else:
+            self._note_privacy(flight.key, loaded.private)
             first = loaded.first
             others = _ASK_FOR_YOUR_OWN if loaded.private else loaded.repeat if loaded.keep_seconds else first
             if is_newest and loaded.keep_seconds:
@@ -167,6 +176,13 @@ class Cache:
         for place, reply in enumerate(flight.waiters):
             reply.send(others if place else first)
         flight.waiters.clear()
+
+    def _note_privacy(self, key: Hashable, is_private: bool) -> None:
+        self._private_keys.pop(key, None)
+        if is_private:
+            self._private_keys[key] = None
+            if len(self._private_keys) > REMEMBERED_PRIVATE_KEYS:
+                self._private_keys.popitem(last=False)
 
     def _close(self, flight: _Flight) -> bool:
         """Let nobody else join. False if a newer flight already has the key."""

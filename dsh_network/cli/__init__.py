@@ -1,5 +1,7 @@
 """The command line. Each path imports only what it needs, as start-up is most of a short run."""
 
+import contextlib
+import errno
 import importlib
 import io
 import os
@@ -16,9 +18,7 @@ BROKEN_PIPE_STATUS = 141
 
 
 def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    _prepare_stdio()
     arguments = sys.argv[1:]
     try:
         status = _run(arguments)
@@ -51,17 +51,30 @@ def _run(arguments: list[str]) -> int:
     return output.show(call, run_job(call))
 
 
+def _prepare_stdio() -> None:
+    # A closed descriptor would go to the next socket or file, and take what is printed.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
 def _report(error: BaseException, arguments: list[str]) -> int:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, KeyboardInterrupt):
         return INTERRUPTED_STATUS
-    if isinstance(error, BrokenPipeError):
+    if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
-        return BROKEN_PIPE_STATUS
+        if error.errno == errno.EPIPE:
+            return BROKEN_PIPE_STATUS
+        error = NetworkError("disk", f"cannot write the output: {error.strerror}")
     problem = as_network_error(error)
     output.complain(problem.message)
     is_job = not (arguments and arguments[0] in COMMANDS)
     if is_job and ("--json" in arguments or not (sys.stdout.isatty() or "--text" in arguments)):
-        output.write_line(envelope.envelope(envelope.crash(problem), 0))
+        with contextlib.suppress(OSError):
+            output.write_line(envelope.envelope(envelope.crash(problem), 0))
     return USAGE_STATUS if problem.code in ("usage", "internal") else 1

@@ -38,7 +38,7 @@ def _with_host_facts(result: bytes, config_path: str) -> bytes:
 
 
 def _run(call: Call, env: Mapping[str, str]) -> bytes:
-    if call.cache_id is not None:
+    if call.cache_id is not None and call.verb in ("fetch", "http"):
         return _read_on(call, env)
     if call.port:
         return _send(attach.servers(call.port)[0], call, env)

@@ -24,6 +24,8 @@ def show(call: Call, envelope: bytes) -> int:
         complain(entry["summary"])
         return 1
     if call.text:
+        if entry.get("statusCode", 0) >= 400:
+            complain(entry["summary"])
         text = bare_content(entry)
         sys.stdout.write((harmless(text) if on_terminal else text) + "\n" * (not text.endswith("\n")))
     else:

@@ -176,6 +176,8 @@ def parse(argv: Sequence[str]) -> Call:
             last_verb = "http" if flag.field == "method" else last_verb
         else:
             raise _usage(f"unknown flag {token.partition('=')[0]}{'=…' * ('=' in token)}")
+    if words[:1] == ["help"]:
+        given["help"] = True
     if "help" in given or "version" in given:
         return Call(last_verb, help="help" in given, version="version" in given)
     verb = _place_words(last_verb, words, given)
@@ -223,6 +225,8 @@ def _place_words(verb: str, words: list[str], given: dict[str, Any]) -> str:
             given["query"] = " ".join(words[1:])
         return str(first)
     spare = [word for word in words if word not in _VERB_WORDS]
+    if verb == "http" and len(spare) == 2 and spare[0].isalpha():
+        raise _usage(f"give the method as -X {spare[0].upper()}")
     if spare and "url" not in given and (verb in _TAKES_URL or (not verb and "://" in spare[0])):
         given["url"] = spare.pop(0)
     if spare:

@@ -78,6 +78,10 @@ class NetworkError(Exception):
         return self.message
 
 
+def overloaded(cause: str, retry_after_ms: int = 1000) -> NetworkError:
+    return NetworkError("overloaded", f"overloaded: {cause}; try again shortly", retry_after_ms=retry_after_ms)
+
+
 def as_network_error(error: BaseException) -> NetworkError:
     """What to tell a caller about any exception. An unforeseen one gives its place, as its text may hold a secret."""
     while isinstance(error, BaseExceptionGroup):

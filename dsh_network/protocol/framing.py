@@ -9,7 +9,9 @@ import msgpack
 from dsh_network.protocol.errors import NetworkError
 
 # Every ASK gets exactly one REPLY, even after a CANCEL: a worker that owes one for long is stuck.
-READY, ASK, REPLY, CANCEL = range(4)
+ASK, REPLY, CANCEL = range(3)
+# Comes before a worker's first frame, and after anything that was printed while Python started.
+READY = b"\0dsh-network is ready\0"
 
 HEADER_BYTES = 4
 # Far above any real message, so that a corrupt length fails at once instead of filling memory.

@@ -37,7 +37,6 @@ class Ticket:
 class Link:
     def __init__(self, receive: trio.abc.ReceiveStream, send: trio.abc.SendStream, handle: Handler) -> None:
         self.pending: dict[int, Ticket] = {}  # oldest first
-        self.ready = False
         self.closed = False
         self.on_answer: Callable[[], None] = lambda: None
         self._receive = receive
@@ -62,9 +61,6 @@ class Link:
         """Tell all who wait that the other end is gone. Call it once that end can write no more files."""
         for job_id in list(self.pending):
             self._settle(job_id, LinkClosed())
-
-    def say_ready(self) -> None:
-        self._post(framing.encode(framing.READY, 0))
 
     def post(self, message: object, leftovers: str | None = None, weight: int = 0) -> Ticket:
         if self.closed:
@@ -138,9 +134,6 @@ class Link:
                         nursery.start_soon(self._answer, job_id, message, name="answer")
                     elif kind == framing.CANCEL and job_id in self._answering:
                         self._answering[job_id].cancel()
-                    elif kind == framing.READY:
-                        self.ready = True
-                        self.on_answer()
         except (trio.BrokenResourceError, framing.FrameError):
             return
 

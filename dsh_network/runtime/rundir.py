@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import orjson
 
@@ -29,9 +29,11 @@ class Record(NamedTuple):
 
 
 class RunDirectory:
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self) -> None:
+        self.path = os.path.join(_root(), f"{os.getpid()}-{os.urandom(4).hex()}")
         self._numbers = itertools.count()
+        self._lock: IO[bytes] | None = None
+        self._record: Record | None = None
 
     def new_path(self) -> str:
         return f"{self.path}{os.sep}{next(self._numbers)}"
@@ -39,7 +41,9 @@ class RunDirectory:
     @contextlib.contextmanager
     def answering_for(self, outside: str) -> Iterator[None]:
         """Have a half-written file elsewhere cleared with this directory, should the process be killed."""
-        note = blobs.write(self.new_path() + _OUTSIDE, os.fsencode(outside))
+        note = self.new_path() + _OUTSIDE
+        with contextlib.suppress(NetworkError):  # a full temporary folder need not stop a download to another disk
+            blobs.write(note, os.fsencode(outside))
         try:
             yield
         finally:
@@ -47,29 +51,46 @@ class RunDirectory:
 
     def announce(self, role: str, port: int, token: str) -> None:
         """Publish a port: the user's clients may attach to it, and no fetch may reach it."""
-        draft = self.new_path()
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-            file.write(orjson.dumps(Record(role, os.getpid(), port, token)._asdict()))
-        os.replace(draft, os.path.join(self.path, _RECORD))
+        self._record = Record(role, os.getpid(), port, token)
+        self.keep_up()
+
+    def keep_up(self) -> None:
+        """Make whatever is missing: at the start, and again after a cleaner of temporary files has been by."""
+        try:
+            if not os.path.exists(os.path.join(self.path, _LOCK)):
+                self._make()
+            if self._record and not os.path.exists(record := os.path.join(self.path, _RECORD)):
+                with open(os.open(draft := self.new_path(), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+                    file.write(orjson.dumps(self._record._asdict()))
+                os.replace(draft, record)
+        except OSError as error:
+            raise _unusable(error) from None
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def _make(self) -> None:
+        os.makedirs(root := os.path.dirname(self.path), mode=0o700, exist_ok=True)
+        if not system.is_private_directory(root):
+            raise PermissionError(f"{root} is not private to this user")
+        os.makedirs(self.path, mode=0o700, exist_ok=True)
+        blobs.discard(draft := os.path.join(self.path, _NEW_LOCK))
+        self._lock = open(draft, "wb")  # noqa: SIM115 (held until `close`)
+        system.lock(self._lock.fileno())
+        os.link(draft, os.path.join(self.path, _LOCK))
 
 
 @contextlib.contextmanager
 def open_run_directory() -> Iterator[RunDirectory]:
     """Make a run directory for the length of the block, and clear those of dead owners."""
-    os.makedirs(root := _root(), mode=0o700, exist_ok=True)
-    if not system.is_private_directory(root):
-        raise NetworkError("disk", f"{root} is not private to this user; remove it, or set TMPDIR to another folder")
     for path in _directories():
         if not _is_alive(path):
             _clear(path)
-    path = tempfile.mkdtemp(prefix=f"{os.getpid()}-", dir=root)
-    try:
-        with open(os.path.join(path, _NEW_LOCK), "wb") as lock:
-            system.lock(lock.fileno())
-            os.link(lock.name, os.path.join(path, _LOCK))
-            yield RunDirectory(path)
-    finally:
-        shutil.rmtree(path, ignore_errors=True)
+    with contextlib.closing(RunDirectory()) as run:
+        run.keep_up()
+        yield run
 
 
 def live_records() -> list[Record]:
@@ -91,7 +112,14 @@ def _clear(path: str) -> None:
 
 
 def _root() -> str:
-    return os.path.join(tempfile.gettempdir(), f"dsh-network-run-{system.user_tag()}")
+    try:
+        return os.path.join(tempfile.gettempdir(), f"dsh-network-run-{system.user_tag()}")
+    except OSError as error:
+        raise _unusable(error) from None
+
+
+def _unusable(error: OSError) -> NetworkError:
+    return NetworkError("disk", f"cannot use the temporary folder ({error}); set TMPDIR to another")
 
 
 def _directories() -> list[str]:

@@ -1,6 +1,7 @@
 """All that differs between Linux, macOS and Windows."""
 
 import contextlib
+import errno
 import math
 import os
 import signal
@@ -98,14 +99,17 @@ def cap_memory(limit: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def raise_open_file_limit() -> None:
-    if sys.platform != "win32":
-        import resource
+def raise_open_file_limit() -> int:
+    """Returns the limit."""
+    if sys.platform == "win32":
+        return WANTED_OPEN_FILES
+    import resource
 
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10_240 if sys.platform == "darwin" else WANTED_OPEN_FILES  # macOS refuses more than its OPEN_MAX
-        with contextlib.suppress(OSError, ValueError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted if hard < 0 else min(wanted, hard)), hard))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 10_240 if sys.platform == "darwin" else WANTED_OPEN_FILES  # macOS refuses more than its OPEN_MAX
+    with contextlib.suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted if hard < 0 else min(wanted, hard)), hard))
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
 
 
 def usable_cores() -> int:
@@ -124,7 +128,7 @@ def vitals(pids: Iterable[int]) -> dict[int, Vitals]:
 
     found = {}
     for pid in pids:
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             found[pid] = Vitals(process.status() == psutil.STATUS_STOPPED, process.memory_info().rss)
     return found
@@ -185,8 +189,11 @@ async def caller_is_our_user(caller: tuple[str, int], server: tuple[str, int]) -
     import trio
 
     if sys.platform == "linux":
-        with contextlib.suppress(OSError):  # a sandboxed kernel may lack sock_diag
+        try:
             return _socket_owner(caller, server) == os.geteuid()
+        except OSError as error:  # a sandboxed kernel may lack sock_diag
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                raise
     return await trio.to_thread.run_sync(_our_user_holds, caller, server)
 
 

@@ -13,6 +13,8 @@ import trio
 MAX_BODY_BYTES = 4 << 20
 MAX_HEAD_BYTES = 64 << 10
 READ_BYTES = 64 << 10
+# Pipelined requests that are read ahead of their turn, to see whether a hang-up lies behind them.
+READ_AHEAD = 8
 JSON = b"application/json"
 
 _STATUS_LINES = {each.value: b"HTTP/1.1 %d %b\r\n" % (each.value, each.phrase.encode()) for each in HTTPStatus}
@@ -51,6 +53,10 @@ class RequestReader:
         self._body = bytearray()
         self._head_bytes = 0
         self._is_rereading = False
+
+    @property
+    def held_bytes(self) -> int:
+        return len(self._body)
 
     def feed(self, data: bytes) -> None:
         self._head_bytes += len(data)
@@ -113,26 +119,27 @@ class Connection:
         self.reader = RequestReader()
         self.request: Request | None = None  # the one being answered
         self.stalled_since: float | None = None  # while the caller owes the rest of a request, or does not read
-        self._socket = sock
+        self.idle_since = time.monotonic()
+        self.socket = sock
 
     async def receive(self) -> bytes:
         """Empty when the caller is gone."""
         while True:
-            await trio.lowlevel.wait_readable(self._socket)
+            await trio.lowlevel.wait_readable(self.socket)
             with contextlib.suppress(BlockingIOError):
-                return self._socket.recv(READ_BYTES)
+                return self.socket.recv(READ_BYTES)
 
     async def send(self, data: bytes | memoryview) -> None:
         while True:
             try:
-                sent = self._socket.send(data)
+                sent = self.socket.send(data)
             except BlockingIOError:
                 sent = 0
             if sent == len(data):
                 return
             data = memoryview(data)[sent:]
             self.stalled_since = time.monotonic()
-            await trio.lowlevel.wait_writable(self._socket)
+            await trio.lowlevel.wait_writable(self.socket)
             self.stalled_since = None
 
     async def reply(self, status: int, body: bytes, content_type: bytes = JSON) -> None:
@@ -149,14 +156,18 @@ class Connection:
 
     async def linger(self, seconds: float) -> None:
         """Read off what the caller still sends: closing on unread bytes would reset it before it sees the reply."""
-        self._socket.shutdown(socket.SHUT_WR)
+        self.socket.shutdown(socket.SHUT_WR)
         with trio.move_on_after(seconds):
             while await self.receive():
                 pass
 
     def has_hung_up(self) -> bool:
         try:
-            return not self._socket.recv(1, socket.MSG_PEEK)
+            if len(self.reader.requests) >= READ_AHEAD or self.reader.refusal:
+                return False
+            if data := self.socket.recv(READ_BYTES):
+                self.reader.feed(data)
+            return not data
         except BlockingIOError:
             return False
         except OSError:

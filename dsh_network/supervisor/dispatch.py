@@ -11,12 +11,12 @@ import trio
 from dsh_network.protocol import argv, envelope
 from dsh_network.protocol.argv import Call
 from dsh_network.protocol.envelope import Entry
-from dsh_network.protocol.errors import NetworkError, as_network_error
+from dsh_network.protocol.errors import NetworkError, as_network_error, overloaded
 from dsh_network.protocol.settings import CallSettings
 from dsh_network.protocol.urls import host_of
 from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.metrics import PastCall
-from dsh_network.supervisor.services import Services, overloaded
+from dsh_network.supervisor.services import Services
 
 # verb: the module in `jobs` whose `run` does it, and the kind of its entries
 VERBS = {
@@ -38,19 +38,19 @@ async def dispatch(services: Services, call: Call, settings: CallSettings) -> tu
     timeout_ms = argv.timeout_ms(call, settings)
     began = time.monotonic()
     entry = None
-    services.calls_in_flight += 1
+    deadline = trio.current_time() + timeout_ms / 1000
+    services.calls.add(scope := trio.CancelScope(deadline=deadline))
     try:
         _admit(services, call)
-        deadline = trio.current_time() + timeout_ms / 1000
-        with trio.CancelScope(deadline=deadline):
+        with scope:
             entry = await _job_function(module)(Job(call, settings, services, deadline))
         if entry is None:
-            raise _timed_out(call, timeout_ms)
+            raise _timed_out(call, timeout_ms) if trio.current_time() >= deadline else _cut_short(call)
     except Exception as error:
         extra = {"dest": call.dest} if call.verb == "download" else {}
         entry = envelope.failure(kind, as_network_error(error), **extra)
     finally:
-        services.calls_in_flight -= 1
+        services.calls.remove(scope)
         seconds = time.monotonic() - began
         _record(services, call, entry, seconds)
     return entry, round(seconds * 1000)
@@ -68,7 +68,7 @@ def _admit(services: Services, call: Call) -> None:
         raise overloaded("the server is shutting down")
     if call.cache_id is not None and call.find is None and not call.outline:
         return  # a slice costs no more than its refusal would
-    if services.calls_in_flight > limits.max_jobs:
+    if len(services.calls) > limits.max_jobs:
         raise overloaded(f"{limits.max_jobs} calls are in flight")
     if services.bytes_in_flight > limits.max_bytes_in_flight:
         raise overloaded(f"over {limits.max_bytes_in_flight} bytes are in flight")
@@ -77,6 +77,12 @@ def _admit(services: Services, call: Call) -> None:
 def _timed_out(call: Call, timeout_ms: int) -> NetworkError:
     remedy = "allow more with -t" if call.is_repeatable else "the outcome is unknown: the request may have taken effect"
     return NetworkError("timeout", f"timeout: the call timed out after {timeout_ms} ms; {remedy}", call.is_repeatable)
+
+
+def _cut_short(call: Call) -> NetworkError:
+    if call.is_repeatable:
+        return overloaded("the server is shutting down")
+    return NetworkError("outcome_unknown", "the server is shutting down, and the request's outcome is unknown")
 
 
 def _record(services: Services, call: Call, entry: Entry | None, seconds: float) -> None:

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 import trio
 
-from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.errors import NetworkError, overloaded
 from dsh_network.protocol.urls import Url, matching_pattern
 
 LONGEST_PAUSE_SECONDS = 60
@@ -32,73 +32,60 @@ class NotBefore:
             self._prune_at = max(PRUNE_AT, 2 * len(self._times))
 
 
-@dataclass(slots=True)
-class Line:
-    """The calls that use one origin, or wait to."""
-
-    places: trio.Semaphore
-    calls: int = 0
-
-
 class Origins:
     def __init__(self, concurrency: int, rates: Mapping[str, float], longest_line: int) -> None:
         self._concurrency = concurrency
         self._rates = rates
-        self._longest_line = max(longest_line, concurrency)
-        self._lines: dict[str, Line] = {}
+        self._most_waiting = max(longest_line - concurrency, 0)
+        # These last only while a call holds or awaits them.
+        self._places: WeakValueDictionary[str, trio.Semaphore] = WeakValueDictionary()  # by origin
+        self._turnstiles: WeakValueDictionary[str, trio.Semaphore] = WeakValueDictionary()  # by host
         self._pauses = NotBefore()
         self._next_turns = NotBefore()
 
     def waiting(self) -> int:
-        return sum(max(line.calls - self._concurrency, 0) for line in self._lines.values())
+        return sum(places.statistics().tasks_waiting for places in self._places.values())
 
     def pause(self, origin: str, retry_after_ms: int) -> None:
         self._pauses.push(origin, trio.current_time() + min(retry_after_ms / 1000, LONGEST_PAUSE_SECONDS))
 
-    async def enter(self, url: Url, deadline: float) -> None:
-        """Wait for this call's turn at its origin, or refuse at once if that would come too late. Then `leave`."""
+    async def enter(self, url: Url) -> trio.Semaphore:
+        """Wait for a turn at the origin, or refuse at once if it would come too late. Release what is returned."""
         origin = url.origin
-        line = self._lines.get(origin) or self._lines.setdefault(origin, Line(trio.Semaphore(self._concurrency)))
-        if line.calls >= self._longest_line:
-            raise NetworkError("overloaded", f"overloaded: {line.calls} calls wait for {origin}", retry_after_ms=1000)
-        line.calls += 1
+        places = self._places.get(origin) or self._places.setdefault(origin, trio.Semaphore(self._concurrency))
+        if places.value:
+            places.acquire_nowait()
+        elif places.statistics().tasks_waiting >= self._most_waiting:
+            raise overloaded(f"too many calls wait for {origin}")
+        else:
+            await places.acquire()
         try:
-            if line.places.value:
-                line.places.acquire_nowait()
-            else:
-                await line.places.acquire()
+            await self._sit_out_pause(origin)
+            if self._rates and (rate := self._rates.get(matching_pattern(url.host, self._rates) or "")):
+                await self._keep_pace(url, 1 / rate)
         except BaseException:
-            self._step_out(origin)
+            places.release()
             raise
-        try:
-            await self._wait_for_turn(url, deadline)
-        except BaseException:
-            self.leave(url)
-            raise
+        return places
 
-    def leave(self, url: Url) -> None:
-        self._lines[url.origin].places.release()
-        self._step_out(url.origin)
+    async def _sit_out_pause(self, origin: str) -> None:
+        while (end := self._pauses.get(origin)) > trio.current_time():
+            _refuse_if_too_late(end, f"{origin} asked for a pause")
+            await trio.sleep_until(end)
 
-    def _step_out(self, origin: str) -> None:
-        self._lines[origin].calls -= 1
-        if not self._lines[origin].calls:
-            del self._lines[origin]
-
-    async def _wait_for_turn(self, url: Url, deadline: float) -> None:
+    async def _keep_pace(self, url: Url, gap: float) -> None:
         host = url.host.rstrip(".")
-        rate = self._rates.get(matching_pattern(host, self._rates) or "") if self._rates else None
-        while True:
-            now = trio.current_time()
-            paused_until = self._pauses.get(url.origin)
-            turn = max(now, paused_until, self._next_turns.get(host))
-            if turn > now and turn >= deadline:
-                cause = "asked for a pause" if turn == paused_until else "has a rate limit"
-                wait_ms = math.ceil((turn - now) * 1000)
-                raise NetworkError("rate_limited", f"{url.origin} {cause}; try again in {wait_ms} ms", True, wait_ms)
-            if rate:
-                self._next_turns.push(host, turn + 1 / rate)
-            if turn > now:
-                await trio.sleep_until(turn)
-            if self._pauses.get(url.origin) <= turn:
-                return
+        turnstile = self._turnstiles.setdefault(host, trio.Semaphore(1))
+        ahead = turnstile.statistics().tasks_waiting + (not turnstile.value)
+        turn = max(self._next_turns.get(host), trio.current_time()) + ahead * gap
+        _refuse_if_too_late(turn, f"{url.origin} has a rate limit")
+        # A turn is spent only as its request goes, so a caller that leaves costs the others nothing.
+        async with turnstile:
+            await trio.sleep_until(self._next_turns.get(host))
+            await self._sit_out_pause(url.origin)
+            self._next_turns.push(host, trio.current_time() + gap)
+
+
+def _refuse_if_too_late(turn: float, cause: str) -> None:
+    if turn >= trio.current_effective_deadline() and (wait_ms := math.ceil((turn - trio.current_time()) * 1000)) > 0:
+        raise NetworkError("rate_limited", f"{cause}; try again in {wait_ms} ms", retry_after_ms=wait_ms)

@@ -34,7 +34,10 @@ class Order:
     leftovers: str | None
     weight: int
     affinity: str
+    deadline: float
     placement: tuple[Worker, Ticket] | None = None
+    has_waited: bool = False
+    error: NetworkError | None = None
     settled: trio.Event = field(default_factory=trio.Event)
 
 
@@ -79,8 +82,12 @@ class Pool(ABC):
         """The worker that should take this job now, starting another if one is needed."""
 
     @abstractmethod
-    def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
-        """Whether a dead worker may have been working on this job."""
+    def blame(self, worker: Worker, ticket: Ticket) -> float:
+        """This job's share in a worker's death, from 0 (it had not begun) to 1."""
+
+    def refusal(self, order: Order) -> NetworkError | None:
+        """Why a job that cannot start at once should not start at all."""
+        return NetworkError("worker_lost", f"the {self.name} pool cannot start: {self.error}") if self.error else None
 
     @abstractmethod
     def tend_busy(self, worker: Worker, now: float) -> None:
@@ -107,29 +114,33 @@ class Pool(ABC):
         leftovers: str | None = None,
         weight: int = HEAVY,
         affinity: str = "",
+        deadline: float = math.inf,
     ) -> Any:
-        """A worker's answer. A repeatable job whose worker dies is tried once more."""
-        deaths = 0
+        """A worker's answer. A repeatable job whose worker dies is tried again.
+
+        With a `deadline`, a job that the queue has made too late is refused as `overloaded`.
+        """
+        deaths = 0.0
         is_retry = False
         while True:
-            order = Order(message, leftovers, weight, affinity)
+            order = Order(message, leftovers, weight, affinity, deadline)
             self._enqueue(order, at_front=is_retry)
             worker, ticket = order.placement or await self._wait_for_placement(order)
             try:
                 return await worker.link.wait(ticket)
             except LinkClosed:
-                deaths += self.may_have_begun(worker, ticket)
+                deaths += self.blame(worker, ticket)
             is_retry = True
             if deaths and not repeatable:
                 problem = f"the {self.name} worker died ({worker.cause_of_death}) and the outcome is unknown"
                 raise NetworkError("outcome_unknown", f"{problem}: check whether the request took effect")
-            if deaths == 2:
-                problem = f"two {self.name} workers died on this job ({worker.cause_of_death})"
+            if deaths >= 2:
+                problem = f"{self.name} workers died again and again on this job ({worker.cause_of_death})"
                 raise NetworkError("worker_lost", f"{problem}: its input may be damaged or need too much memory")
 
     def tend(self, now: float) -> None:
         for worker in self.workers:
-            if not worker.link.ready:
+            if not worker.is_ready:
                 if now - worker.progress_at > START_SECONDS:
                     worker.kill(f"not ready after {START_SECONDS} s")
             elif worker.link.pending:
@@ -155,14 +166,17 @@ class Pool(ABC):
     def _place_orders(self) -> None:
         while self.queue:
             order = next(iter(self.queue))
-            if worker := self.choose(order):
+            worker = self.choose(order)
+            order.error = self.refusal(order) if order.has_waited or not worker else None
+            if worker and not order.error:
                 order.placement = worker, worker.post(order.message, order.leftovers, order.weight)
-            elif not self.error:
+            elif not order.error:
                 return
             del self.queue[order]
             order.settled.set()
 
     async def _wait_for_placement(self, order: Order) -> tuple[Worker, Ticket]:
+        order.has_waited = True
         try:
             await order.settled.wait()
         except BaseException:
@@ -171,7 +185,8 @@ class Pool(ABC):
                 order.placement[0].link.abandon(order.placement[1])
             raise
         if order.placement is None:
-            raise NetworkError("worker_lost", f"the {self.name} pool cannot start: {self.error}")
+            assert order.error
+            raise order.error
         return order.placement
 
     async def _keep_filled(self, slot: Slot) -> None:
@@ -196,7 +211,7 @@ class Pool(ABC):
         if worker.killed_for == NOT_NEEDED:
             return "idle"
         self._log.write("worker_ended", pool=self.name, pid=worker.pid, cause=worker.cause_of_death)
-        if not worker.link.ready:
+        if not worker.is_ready:
             self._note_failed_start(worker.cause_of_death)
         return "working" if worker.jobs else "early"
 

@@ -1,7 +1,11 @@
 """The two ways to share jobs out: to workers that wait on many at once, and to those that compute one at a time."""
 
+import math
 import time
 
+import trio
+
+from dsh_network.protocol.errors import NetworkError, overloaded
 from dsh_network.runtime.link import Ticket
 from dsh_network.supervisor.pool import NOT_NEEDED, Order, Pool
 from dsh_network.supervisor.worker import Worker
@@ -18,8 +22,11 @@ QUEUED_BYTES = 600_000
 SLOW_SECONDS = 0.25
 # A worker that has been on one job this long no longer counts towards the pool's size, so a spare may start.
 HELD_UP_SECONDS = 1
-# How fast the estimate of a job's cost follows the jobs. One slow job counts as SLOW_SECONDS.
+# How fast the estimate of a job's cost follows the jobs, and how many times the estimate one job may count.
 SMOOTHING = 0.02
+OUTLIER = 10
+# Under overload, a job starts only with this many times the usual job's time left.
+TIME_MARGIN = 2
 
 
 class Recalled(Exception):
@@ -38,8 +45,8 @@ class ManyAtOncePool(Pool):
         ready = (worker for worker in self.workers if worker.takes_jobs)
         return min(ready, key=lambda worker: len(worker.link.pending), default=None)
 
-    def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
-        return True
+    def blame(self, worker: Worker, ticket: Ticket) -> float:
+        return 1 if len(worker.last_jobs) == 1 else 0.5  # a death among many jobs says little about any one
 
     def tend_busy(self, worker: Worker, now: float) -> None:
         if any(now - (ticket.abandoned_at or now) > CANCEL_SECONDS for ticket in worker.link.pending.values()):
@@ -48,9 +55,23 @@ class ManyAtOncePool(Pool):
 
 class OneAtATimePool(Pool):
     _seconds_per_job = 0.0
+    _jobs_timed = 0
 
-    def expected_wait(self) -> float:
+    @property
+    def is_saturated(self) -> bool:
+        return len(self.queue) > self.size
+
+    def check_room(self, seconds: float) -> None:
+        """Refuse a job that would have to wait longer than this."""
+        if self.is_saturated and self._expected_wait() > seconds:
+            raise self._too_busy()
+
+    def _expected_wait(self) -> float:
         return len(self.queue) * self._seconds_per_job / self.size
+
+    def _too_busy(self) -> NetworkError:
+        cause = f"more {self.name} wait for conversion than this call has time for"
+        return overloaded(cause, math.ceil(self._expected_wait() * 1000) + 1)
 
     def choose(self, order: Order) -> Worker | None:
         ready = [worker for worker in self.workers if worker.takes_jobs]
@@ -78,13 +99,19 @@ class OneAtATimePool(Pool):
             surplus.retiring_for = NOT_NEEDED
         super().tend(now)
 
-    def may_have_begun(self, worker: Worker, ticket: Ticket) -> bool:
-        return ticket is worker.last_job
+    def blame(self, worker: Worker, ticket: Ticket) -> float:
+        return ticket is worker.last_jobs[0]
+
+    def refusal(self, order: Order) -> NetworkError | None:
+        # Starting it would cost the work and then the worker, which is killed at the deadline.
+        is_late = order.deadline - trio.current_time() < self._seconds_per_job * TIME_MARGIN
+        return self._too_busy() if is_late and self.is_saturated else super().refusal(order)
 
     def on_answer(self, worker: Worker) -> None:
         if worker.jobs:
-            seconds = min(time.monotonic() - worker.progress_at, SLOW_SECONDS)
-            self._seconds_per_job += SMOOTHING * (seconds - self._seconds_per_job)
+            self._jobs_timed += 1
+            seconds = min(time.monotonic() - worker.progress_at, max(self._seconds_per_job * OUTLIER, SLOW_SECONDS))
+            self._seconds_per_job += max(SMOOTHING, 1 / self._jobs_timed) * (seconds - self._seconds_per_job)
         super().on_answer(worker)
 
     def tend_busy(self, worker: Worker, now: float) -> None:

@@ -20,8 +20,10 @@ SWEEP_SECONDS = 0.1
 # For the rest of a request, or for room to write. An idle connection has no limit.
 STALL_SECONDS = 30
 LINGER_SECONDS = 2
-# Out of descriptors: wait for some to close.
-ACCEPT_RETRY_SECONDS = 0.1
+# With no room for another caller, those that have been idle this long are closed.
+SPARE_IDLE_SECONDS = 1
+# Of all the requests that are still arriving. Past it, their callers get 503.
+ARRIVING_BYTES = 256 << 20
 
 Route = Callable[[Request, Connection], Awaitable[None]]
 
@@ -36,43 +38,64 @@ def listen(port: int) -> socket.socket:
 
 
 class Port:
-    def __init__(self, listener: socket.socket, token: str, route: Route) -> None:
-        self.accepting = trio.CancelScope()
+    def __init__(self, listener: socket.socket, token: str, route: Route, max_callers: int) -> None:
+        self._accepting = trio.CancelScope()
         self._listener = listener
         self._address = listener.getsockname()
         self._token = token
         self._route = route
+        self._max_callers = max_callers
+        self._callers: set[Connection] = set()
         self._busy: set[Connection] = set()
+        self._arriving_bytes = 0
 
     @property
     def is_answering(self) -> bool:
         return any(connection.request for connection in self._busy)
 
+    def drain(self) -> None:
+        """Take no new caller, and close each connection once it is idle, so that its caller looks for a new server."""
+        self._accepting.cancel()
+        self._close_idle(0)
+
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._sweep)
-            with self._listener, self.accepting:
+            with self._listener, self._accepting:
                 while True:
                     await trio.lowlevel.wait_readable(self._listener)
-                    try:
-                        for _ in range(BACKLOG):
-                            nursery.start_soon(self._serve, *self._listener.accept(), name="caller")
-                    except (BlockingIOError, ConnectionError):
-                        pass
-                    except OSError:
-                        await trio.sleep(ACCEPT_RETRY_SECONDS)
+                    if not self._accept_waiting(nursery):
+                        self._close_idle(SPARE_IDLE_SECONDS)
+                        await trio.sleep(SWEEP_SECONDS)
+
+    def _accept_waiting(self, nursery: trio.Nursery) -> bool:
+        """False if some must go on waiting for room."""
+        while len(self._callers) < self._max_callers:
+            try:
+                sock, address = self._listener.accept()
+            except OSError as error:
+                return isinstance(error, BlockingIOError | ConnectionError)
+            self._callers.add(connection := Connection(sock))
+            nursery.start_soon(self._serve, connection, address, name="caller")
+        return False
+
+    def _close_idle(self, seconds: float) -> None:
+        for connection in self._callers - self._busy:
+            if time.monotonic() - connection.idle_since >= seconds:
+                connection.scope.cancel()
 
     async def _sweep(self) -> None:
         while True:
             await trio.sleep(SWEEP_SECONDS)
             now = time.monotonic()
+            self._arriving_bytes = sum(connection.reader.held_bytes for connection in self._busy)
             for connection in self._busy:
                 is_stalled = now - (connection.stalled_since or now) > STALL_SECONDS
                 if is_stalled or (connection.request and connection.has_hung_up()):
                     connection.scope.cancel()
 
-    async def _serve(self, sock: socket.socket, address: tuple[str, int]) -> None:
-        connection = Connection(sock)
+    async def _serve(self, connection: Connection, address: tuple[str, int]) -> None:
+        sock = connection.socket
         with sock, connection.scope, contextlib.suppress(OSError):
             sock.setblocking(False)
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -85,6 +108,7 @@ class Port:
                 await connection.linger(LINGER_SECONDS)
             finally:
                 self._busy.discard(connection)
+        self._callers.discard(connection)
 
     async def _answer_requests(self, connection: Connection, is_admitted: bool) -> None:
         reader = connection.reader
@@ -98,7 +122,7 @@ class Port:
                 connection.stalled_since = None
                 self._check(request.headers)
                 await self._answer(request, connection)
-                if not request.keep_alive:
+                if not request.keep_alive or self._accepting.cancel_called:
                     return
                 if reader.requests:
                     await trio.lowlevel.checkpoint()  # a caller that pipelines takes turns with the others
@@ -109,10 +133,13 @@ class Port:
                 raise reader.refusal
             if reader.head and reader.head.pop("expect", "").lower() == "100-continue":
                 await connection.send(b"HTTP/1.1 100 Continue\r\n\r\n")
-            if reader.is_midway:
-                connection.stalled_since = connection.stalled_since or time.monotonic()
-            else:
+            if not reader.is_midway:
+                connection.idle_since = time.monotonic()
                 self._busy.discard(connection)
+            elif self._arriving_bytes > ARRIVING_BYTES and reader.held_bytes:
+                raise Refused(503, "overloaded: too many large requests are arriving; try again shortly")
+            else:
+                connection.stalled_since = connection.stalled_since or time.monotonic()
 
     def _check(self, headers: dict[str, str]) -> None:
         if reason := access.refusal(headers, self._token):

@@ -1,6 +1,7 @@
 """What each path of the port does."""
 
 import functools
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -145,12 +146,22 @@ class Routes:
 def _read_object(request: Request) -> dict[str, Any]:
     is_packed = "msgpack" in request.headers.get("content-type", "")
     try:
-        value = msgpack.unpackb(request.body) if is_packed else orjson.loads(request.body)
-    except ValueError as error:
+        value = msgpack.unpackb(request.body) if is_packed else _read_json(request.body)
+    except (ValueError, RecursionError) as error:
         raise Refused(400, f"the body is not {'msgpack' if is_packed else 'JSON'}: {error}") from None
     if not isinstance(value, dict):
         raise Refused(400, "the body must be an object")
     return value
+
+
+def _read_json(body: bytes) -> object:
+    try:
+        return orjson.loads(body)
+    except orjson.JSONDecodeError as error:
+        if "surrogate" not in error.msg:
+            raise
+    # A JavaScript host that cuts a string may leave half an emoji, which becomes a question mark.
+    return orjson.loads(json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace"))
 
 
 def _wants_msgpack(request: Request) -> bool:
@@ -158,8 +169,8 @@ def _wants_msgpack(request: Request) -> bool:
     return "msgpack" in accept or ("json" not in accept and "msgpack" in request.headers.get("content-type", ""))
 
 
-def _to_msgpack(json: bytes) -> bytes:
-    return msgpack.packb(orjson.loads(json))
+def _to_msgpack(encoded: bytes) -> bytes:
+    return msgpack.packb(orjson.loads(encoded))
 
 
 def _settings_of(job: dict[str, Any], default: CallSettings) -> CallSettings:

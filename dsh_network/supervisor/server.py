@@ -17,18 +17,21 @@ from dsh_network.supervisor.services import Services, open_services
 
 # More start when these are busy, so a large machine pays only for what it uses.
 WARM_WORKERS = 2
+# Of the open-file limit. The rest is for pipes, files and imports.
+CALLERS_SHARE = 0.75
 DRAIN_POLL_SECONDS = 0.01
+LAST_REPLY_SECONDS = 1
 # Calls make many short-lived objects and few cycles, so collecting at the default pace is wasted work.
 GC_THRESHOLD = 50_000
 
 
 async def serve(settings: ServerSettings, port_number: int) -> None:
-    system.raise_open_file_limit()
+    max_callers = int(system.raise_open_file_limit() * CALLERS_SHARE)
     with listen(port_number) as listener, trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with open_services(settings, is_server=True) as services, trio.open_nursery() as nursery:
             stop = nursery.cancel_scope.cancel
             port_number = listener.getsockname()[1]
-            port = Port(listener, settings.token, Routes(services, stop).route)
+            port = Port(listener, settings.token, Routes(services, stop).route, max_callers)
             services.run.announce("supervisor", port_number, settings.token)
             os.write(1, b'{"type":"ready","port":%d}\n' % port_number)
             services.log.write("ready", port=port_number, pid=os.getpid())
@@ -46,10 +49,17 @@ async def serve(settings: ServerSettings, port_number: int) -> None:
 
 
 async def _drain(services: Services, port: Port) -> None:
-    services.log.write("draining", calls=services.calls_in_flight)
+    services.log.write("draining", calls=len(services.calls))
     services.is_draining = True
-    port.accepting.cancel()
-    with trio.move_on_after(services.settings.shutdown_grace_ms / 1000):
+    port.drain()
+    await _until_answered(port, services.settings.shutdown_grace_ms / 1000)
+    for call in services.calls:
+        call.cancel()
+    await _until_answered(port, LAST_REPLY_SECONDS)
+
+
+async def _until_answered(port: Port, seconds: float) -> None:
+    with trio.move_on_after(seconds):
         while port.is_answering:
             await trio.sleep(DRAIN_POLL_SECONDS)
 

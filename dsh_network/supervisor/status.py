@@ -40,7 +40,7 @@ async def health(services: Services) -> dict[str, Any]:
         "queues": {"origins": services.origins.waiting(), **{pool.name: len(pool.queue) for pool in services.pools}},
         "engines": engines,
         "calls": {
-            "inFlight": services.calls_in_flight,
+            "inFlight": len(services.calls),
             "total": sum(sum(each.counts) for each in calls.values()),
             "failed": sum(sum(each.counts) for (_, outcome), each in calls.items() if outcome != "ok"),
             "totalMs": round(sum(each.seconds for each in calls.values()) * 1000, 3),

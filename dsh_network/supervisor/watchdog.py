@@ -1,11 +1,14 @@
-"""Finds the workers that are slow, frozen or grown."""
+"""Finds the workers that are slow, frozen or grown, and a run directory that has gone."""
 
+import contextlib
 import time
 from collections.abc import Sequence
 
 import trio
 
+from dsh_network.protocol.errors import NetworkError
 from dsh_network.runtime import system
+from dsh_network.runtime.rundir import RunDirectory
 from dsh_network.supervisor.pool import Pool
 
 TICK_SECONDS = 0.1
@@ -14,13 +17,15 @@ TICKS_BETWEEN_VITALS = 4
 RECYCLE_SHARE = 0.15
 
 
-async def watch(pools: Sequence[Pool]) -> None:
+async def watch(pools: Sequence[Pool], run: RunDirectory) -> None:
     while True:
         for _ in range(TICKS_BETWEEN_VITALS):
             await trio.sleep(TICK_SECONDS)
             for pool in pools:
                 pool.tend(time.monotonic())
         await _check_vitals(pools)
+        with contextlib.suppress(NetworkError):  # calls that need the directory say so themselves
+            run.keep_up()
 
 
 async def _check_vitals(pools: Sequence[Pool]) -> None:

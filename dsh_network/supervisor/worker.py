@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import trio
 
+from dsh_network.protocol import framing
 from dsh_network.runtime import system
 from dsh_network.runtime.link import Handler, Link, Ticket
 
@@ -20,7 +21,9 @@ class Worker:
         assert process.stdin and process.stdout and process.stderr
         self._stderr = system.pipe_stream(process.stderr)
         self._stderr_tail = b""
-        self.link = Link(system.pipe_stream(process.stdout), system.pipe_stream(process.stdin), handle)
+        self._stdout = system.pipe_stream(process.stdout)
+        self.is_ready = False
+        self.link = Link(self._stdout, system.pipe_stream(process.stdin), handle)
         self.link.on_answer = lambda: on_answer(self)
         self.pid = process.pid
         self.jobs = 0
@@ -28,16 +31,16 @@ class Worker:
         self.progress_at = time.monotonic()  # when it last started, answered, or stopped being idle
         self.retiring_for = ""  # it takes no more jobs, and is killed once it has none
         self.killed_for = ""
-        self.last_job: Ticket | None = None  # the oldest job that it held when it died
+        self.last_jobs: list[Ticket] = []  # those that it held when it died, oldest first
 
     @property
     def takes_jobs(self) -> bool:
-        return self.link.ready and not (self.link.closed or self.retiring_for or self.killed_for)
+        return self.is_ready and not (self.link.closed or self.retiring_for or self.killed_for)
 
     @property
     def state(self) -> str:
         if not self.takes_jobs:
-            return "stopping" if self.link.ready else "starting"
+            return "stopping" if self.is_ready else "starting"
         return "busy" if self.link.pending else "idle"
 
     @property
@@ -47,7 +50,7 @@ class Worker:
         status = self._process.returncode
         cause = f"signal {-status}" if status < 0 else f"exit status {status}"
         # What a worker prints once it has jobs may quote their URLs and keys.
-        last_words = "" if self.link.ready else self._stderr_tail.decode(errors="replace").strip().rpartition("\n")[2]
+        last_words = "" if self.is_ready else self._stderr_tail.decode(errors="replace").strip().rpartition("\n")[2]
         return f"{cause}: {last_words}" if last_words else cause
 
     def post(self, message: object, leftovers: str | None, weight: int) -> Ticket:
@@ -65,14 +68,23 @@ class Worker:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._drain_stderr)
+                await self._wait_until_ready()
                 await self.link.run()
                 nursery.cancel_scope.relative_deadline = EXIT_WAIT_SECONDS
         finally:
             self._process.kill()
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(self._process.wait)
-            self.last_job = next(iter(self.link.pending.values()), None)
+            self.last_jobs = list(self.link.pending.values())
             self.link.fail_pending()
+
+    async def _wait_until_ready(self) -> None:
+        tail = b""
+        while not self.is_ready and (chunk := await self._stdout.receive_some()):
+            tail = (tail + chunk)[-len(framing.READY) :]
+            self.is_ready = tail == framing.READY
+        if self.is_ready:
+            self.link.on_answer()
 
     async def _drain_stderr(self) -> None:
         async with self._stderr:

@@ -35,7 +35,7 @@ def serve_one_at_a_time(pipes: Pipes, handle: Callable[[Any], object]) -> None:
     incoming, outgoing = pipes
     decoder = framing.Decoder()
     _calm_collector()
-    _write(outgoing, framing.encode(framing.READY, 0))
+    _write(outgoing, framing.READY)
     while chunk := incoming.read(READ_BYTES):
         frames = decoder.feed(chunk)
         cancelled = {job_id for kind, job_id, _ in frames if kind == framing.CANCEL}
@@ -56,10 +56,11 @@ def serve_many_at_once(pipes: Pipes, open_handler: Callable[[Ask], AbstractAsync
     from dsh_network.runtime.link import Link
 
     async def serve() -> None:
-        link = Link(system.pipe_stream(pipes[0]), system.pipe_stream(pipes[1]), lambda message: handle(message))
+        incoming, outgoing = map(system.pipe_stream, pipes)
+        link = Link(incoming, outgoing, lambda message: handle(message))
         async with open_handler(link.ask) as handle:
             _calm_collector()
-            link.say_ready()
+            await outgoing.send_all(framing.READY)
             await link.run()
 
     trio.run(serve)

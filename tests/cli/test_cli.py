@@ -133,3 +133,16 @@ def test_the_docs_list_every_flag_and_setting():
     for scope in (settings.CallSettings, settings.ServerSettings):
         for each in settings.declarations(scope):
             assert f"| `{each.field.upper()}` | " in page and each.about in page
+
+
+@pytest.mark.parametrize(("redirection", "status"), [(">&-", 0), ("2>&-", 0), ("<&-", 0), (">/dev/full", 1)])
+def test_closed_and_full_streams(origin, redirection, status):
+    command = [*CLI, "fetch", origin.serve("/a", "tide", content_type=TEXT), PRIVATE, "--text"]
+    done = subprocess.run(["sh", "-c", f'exec "$@" {redirection}', "-", *command], capture_output=True, timeout=60)
+    assert (done.returncode, b"Traceback" in done.stderr) == (status, False)
+    assert done.stdout == (b"" if redirection[0] == ">" else b"tide\n")
+
+
+def test_an_unusable_temporary_folder_is_named(tmp_path):
+    (tmp_path / f"dsh-network-run-{os.geteuid()}").touch()
+    assert "set TMPDIR" in entry_of("sitemap", env={"TMPDIR": str(tmp_path)})["summary"]

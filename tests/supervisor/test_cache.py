@@ -3,7 +3,9 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trio
 
+from dsh_network.cache_actor.actor import Cache, Loaded
 from tests.support.pages import TEXT, Gate, article
 from tests.support.server import PRIVATE, raw_call, running_server, variables, wait_until
 
@@ -154,3 +156,31 @@ def test_a_text_of_megabytes_pages_from_its_file(server, origin):
     text = "0123456789" * 200_000 + "end"
     first = server.fetch(origin.serve("/a", text, content_type=TEXT))
     assert server.invoke("fetch", "--cache-id", first["cacheId"], "--offset", 1_999_998)["content"] == "89end"
+
+
+def test_callers_of_a_page_known_to_be_private_do_not_wait_for_each_other(server, origin):
+    server.fetch(url := origin.serve("/a", article(), headers={"Cache-Control": "no-cache"}))
+    origin.route("/a", gate := Gate())
+    with ThreadPoolExecutor(3) as threads:
+        for _ in range(3):
+            threads.submit(server.fetch, url)
+        wait_until(lambda: len(gate.arrived) == 3)
+        gate.open()
+
+
+async def test_a_shared_load_has_the_latest_deadline_of_its_callers(nursery, autojump_clock):
+    cache, seen = Cache(1 << 20, 0, str), []
+    nursery.start_soon(cache.run)
+
+    async def load():
+        await trio.sleep(2)
+        return Loaded(trio.current_effective_deadline(), None)
+
+    async def call(deadline):
+        with trio.move_on_at(deadline):
+            seen.append(await cache.share(("key",), load))
+
+    nursery.start_soon(call, 1)
+    await trio.sleep(0.5)
+    await call(9)
+    assert seen == [9]

@@ -1,5 +1,6 @@
 import glob
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -74,7 +75,7 @@ def test_the_grace_period_ends(origin):
         wait_until(lambda: gate.arrived)
         server.process.terminate()
         assert server.process.wait(20) == 0
-        assert isinstance(call.exception(), ConnectionError)
+        assert call.result()["errorCode"] == "overloaded"
 
 
 def test_after_sigkill_the_workers_go_and_the_next_start_clears_the_files(origin, tmp_path):
@@ -88,7 +89,7 @@ def test_after_sigkill_the_workers_go_and_the_next_start_clears_the_files(origin
         threads.submit(server.invoke, *download, env=variables(workspace_dir=tmp_path))
         wait_until(lambda: list(tmp_path.glob("downloads/.*")))
         threads.submit(server.invoke, *endless_conversion(origin))
-        busy_pid(server, "pages")
+        workers.append(busy_pid(server, "documents"))
         server.process.kill()
         wait_until(lambda: all(map(is_gone, workers)), seconds=5)
         assert run_directories(server)
@@ -112,3 +113,10 @@ def test_downloads_avoid_a_temporary_folder_that_another_user_owns(origin, tmp_p
     with running_server({"TMPDIR": str(tmp_path)}) as server:
         saved = server.invoke("download", origin.serve("/a.html", article()), PRIVATE)
     assert saved["path"] == str(tmp_path / "dsh-network-0" / "a.html")
+
+
+def test_a_run_directory_that_is_cleaned_away_comes_back(origin):
+    with running_server() as server:
+        shutil.rmtree(run_directories(server)[0])
+        wait_until(lambda: server.port in [record.port for record in live_records()])
+        assert server.fetch(origin.serve("/a", article(paragraphs=2000)))["status"] == "ok"

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -43,7 +44,7 @@ def test_past_the_limit_on_jobs_a_call_is_refused_with_a_hint(origin):
 def test_past_the_limit_on_bytes_a_call_is_refused(origin):
     with running_server(max_bytes_in_flight=10) as server, ThreadPoolExecutor() as threads:
         threads.submit(server.invoke, *endless_conversion(origin))
-        busy_pid(server, "pages")
+        busy_pid(server, "documents")
         assert server.fetch(origin.url)["errorCode"] == "overloaded"
         server.request("POST", "/shutdown")
 
@@ -89,9 +90,9 @@ async def test_a_hosts_rate_spaces_its_requests_and_no_others(autojump_clock):
     origins, starts = Origins(8, {"*.example.com": 2}, 100), []
 
     async def request(url):
-        await origins.enter(url, deadline=1.2)
-        starts.append((url, trio.current_time()))
-        origins.leave(url)
+        with trio.move_on_at(1.2):
+            (await origins.enter(url)).release()
+            starts.append((url, trio.current_time()))
 
     async with trio.open_nursery() as nursery:
         for url in (A, A, A, B, B):
@@ -103,15 +104,15 @@ async def test_a_hosts_rate_spaces_its_requests_and_no_others(autojump_clock):
 
 async def test_one_origin_cannot_take_every_place(autojump_clock):
     origins = Origins(1, {}, longest_line=2)
-    await origins.enter(A, 9)
+    place = await origins.enter(A)
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(origins.enter, A, 9)
+        nursery.start_soon(origins.enter, A)
         await trio.sleep(1)
         with pytest.raises(NetworkError, match="overloaded"):
-            await origins.enter(A, 9)
-        await origins.enter(B, 9)
+            await origins.enter(A)
+        await origins.enter(B)
         nursery.cancel_scope.cancel()
-    assert origins.waiting() == 0
+    assert (origins.waiting(), place.value) == (0, 0)
 
 
 def test_robots_txt_is_obeyed_when_turned_on(server, origin):
@@ -127,3 +128,35 @@ def test_robots_txt_is_obeyed_when_turned_on(server, origin):
         assert polite.fetch(failing.serve("/a", article()))["errorCode"] == "blocked_robots"
     assert server.fetch(closed)["status"] == "ok"
     assert origin.count("/robots.txt") == 1
+
+
+async def test_callers_that_leave_give_their_turns_back(autojump_clock):
+    origins = Origins(32, {"*": 1}, 100)
+    async with trio.open_nursery() as nursery:
+        for _ in range(20):
+            nursery.start_soon(origins.enter, A)
+        await trio.sleep(0.5)
+        nursery.cancel_scope.cancel()
+    await origins.enter(A)
+    assert trio.current_time() == 1
+
+
+def test_a_post_that_times_out_in_the_queue_was_not_sent(origin):
+    url = origin.route("/a", gate := Gate())
+    with running_server(origin_concurrency=1) as server, ThreadPoolExecutor() as threads:
+        threads.submit(server.fetch, url)
+        wait_until(lambda: gate.arrived)
+        entry = server.invoke("-X", "POST", url, PRIVATE, "-t", 300)
+        gate.open()
+    assert (entry["errorCode"], origin.count("/a")) == ("timeout", 1)
+    assert entry["retryable"] == ("nothing was sent" in entry["summary"])
+
+
+def test_a_flood_of_pages_is_shed_and_not_left_to_time_out(origin):
+    url = origin.serve("/a", article(paragraphs=15_000))
+    jobs = [{"argv": ["fetch", f"{url}?{number}", PRIVATE, "-t", "3000"]} for number in range(400)]
+    with running_server(page_workers=1) as server:
+        server.fetch(url)
+        reply = server.request("POST", "/batch", json.dumps({"jobs": jobs, "concurrency": 400}))[2]
+    outcomes = Counter(json.loads(line)["results"][0].get("errorCode") for line in reply.splitlines())
+    assert outcomes[None] and outcomes["overloaded"] > outcomes["timeout"]

@@ -221,3 +221,25 @@ def test_leaving_a_batch_cancels_its_jobs(server, origin):
     wait_until(lambda: server.health()["calls"]["inFlight"] == 0)
     gate.open()
     assert origin.count("/a") == 3
+
+
+def test_hanging_up_behind_a_pipelined_request_cancels_the_job(server, origin):
+    call = raw_call("/invoke", {"argv": ["fetch", origin.route("/a", gate := Gate()), PRIVATE]})
+    with connect(server) as caller:
+        caller.sendall(call)
+        wait_until(lambda: gate.arrived)
+        caller.sendall(HEALTH)
+    wait_until(lambda: server.health()["calls"]["inFlight"] == 0, seconds=10)
+    gate.open()
+
+
+def test_half_an_emoji_is_no_bad_request(server, origin):
+    server.invoke("-X", "POST", origin.serve("/a"), PRIVATE, "-d", "😀\ud83d")
+    assert origin.requests[0].body.decode() == "😀?"
+
+
+def test_idle_callers_make_room_when_descriptors_run_short(origin):
+    with running_server(prefix=["sh", "-c", 'ulimit -n 128; exec "$@"', "-"]) as server, contextlib.ExitStack() as idle:
+        for _ in range(200):
+            idle.enter_context(connect(server))
+        assert server.fetch(origin.serve("/a", article()))["status"] == "ok"

@@ -14,7 +14,7 @@ from tests.support.server import PRIVATE, raw_call, running_server, wait_until
 
 @pytest.fixture
 def server():
-    with running_server(fetch_workers=2, page_workers=2) as server:
+    with running_server(fetch_workers=2, page_workers=2, document_workers=2) as server:
         wait_for_workers(server)
         yield server
 
@@ -76,7 +76,7 @@ def test_a_post_that_times_out_is_not_retryable(server, origin):
 def test_an_input_that_kills_two_workers_fails_alone(server, origin, threads):
     call = threads.submit(server.invoke, *endless_conversion(origin))
     for _ in range(2):
-        os.kill(pid := busy_pid(server, "pages"), signal.SIGKILL)
+        os.kill(pid := busy_pid(server, "documents"), signal.SIGKILL)
         wait_until(lambda: pid not in server.pids())
     assert call.result()["errorCode"] == "worker_lost"
     assert server.fetch(origin.serve("/a", article()))["status"] == "ok"
@@ -94,18 +94,45 @@ def test_a_convert_worker_past_its_deadline_is_killed_and_holds_up_no_page(serve
     server.request("POST", "/shutdown")
 
 
-def test_spares_answer_while_every_worker_is_held_up_and_then_leave(server, origin, threads):
+def test_spares_answer_while_every_worker_is_held_up_and_then_leave(server, origin):
     callers = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(2)]
     for caller in callers:
         caller.sendall(raw_call("/invoke", {"argv": endless_conversion(origin)}))
     wait_until(
-        lambda: [each["state"] for each in server.health()["workers"] if each["pool"] == "pages"] == ["busy"] * 2
+        lambda: sum(each["state"] == "busy" for each in server.health()["workers"] if each["pool"] == "documents") == 2
     )
-    assert server.fetch(origin.serve("/a", article()), "-t", 15_000)["status"] == "ok"
-    assert len(server.pids("pages")) == 3
+    assert server.invoke("http", origin.serve("/a", "1"), PRIVATE, "--json-schema", "{}")["schemaValid"]
+    assert len(server.pids("documents")) == 3
     for caller in callers:
         caller.close()
-    wait_until(lambda: len(wait_for_workers(server)) == 4)
+    wait_until(lambda: len(wait_for_workers(server)) == 6)
+
+
+def test_a_page_that_lies_behind_a_stuck_one_is_recalled(origin, threads, tmp_path):
+    stick = "os.path.exists(flag) and (os.unlink(flag), time.sleep(99))"
+    hook = f"sys.addaudithook(lambda event, _: event == 'open' and {stick})"
+    flag = tmp_path / "stick"
+    with running_server(
+        with_startup_code(tmp_path, f"import time; flag = {str(flag)!r}; {hook}"), page_workers=1
+    ) as server:
+        wait_for_workers(server)
+        flag.touch()
+        stuck = threads.submit(server.fetch, origin.serve("/spooled", article(paragraphs=5000)))
+        url = origin.serve("/a", article())
+        wait_until(lambda: server.fetch(url, "--fresh")["title"] == "Tides" and not flag.exists())
+        assert server.fetch(url, "--fresh")["title"] == "Tides"
+        assert not stuck.done()
+        server.request("POST", "/shutdown")
+
+
+def test_gets_survive_the_death_of_both_fetch_workers_in_turn(server, origin, threads):
+    url = origin.route("/a", gate := Gate())
+    calls = [threads.submit(server.fetch, f"{url}?{number}") for number in range(4)]
+    for attempt in (1, 2):
+        wait_until(lambda: len(gate.arrived) == 4 * attempt)
+        os.kill(busy_pid(server, "fetch"), signal.SIGKILL)
+    gate.open()
+    assert [call.result()["status"] for call in calls] == ["ok"] * 4
 
 
 def test_a_pool_that_cannot_start_says_why_and_recovers(origin, tmp_path):
@@ -122,9 +149,8 @@ def test_a_pool_that_cannot_start_says_why_and_recovers(origin, tmp_path):
 
 
 def test_a_library_that_prints_corrupts_no_frame(origin, tmp_path):
-    noisy = (
-        "sys.addaudithook(lambda event, _: event == 'open' and sys.stdout is sys.stderr and os.write(1, b'x' * 9999))"
-    )
+    hook = "lambda event, _: event == 'open' and os.write(1, b'x' * 999)"
+    noisy = f"print('hello', flush=True); sys.addaudithook({hook})"
     with running_server(with_startup_code(tmp_path, noisy)) as server:
         assert server.fetch(origin.serve("/a", article(paragraphs=2000)))["title"] == "Tides"
         assert not any(worker["restarts"] for worker in server.health()["workers"])

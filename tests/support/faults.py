@@ -8,7 +8,7 @@ from tests.support.server import PRIVATE, wait_until
 
 
 def endless_conversion(origin):
-    """The argv of a call that keeps a convert worker inside one regular expression for ever."""
+    """The argv of a call that keeps a worker of the documents pool inside one regular expression for ever."""
     url = origin.serve("/endless", json.dumps("a" * 60 + "!"), content_type="application/json")
     return ["http", url, PRIVATE, "--json-schema", '{"pattern":"^(a+)+$"}']
 

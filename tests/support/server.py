@@ -71,11 +71,11 @@ class Server:
 
 
 @contextlib.contextmanager
-def running_server(env=None, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, **settings):
+def running_server(env=None, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, prefix=(), **settings):
     """`settings` are as for `variables`; `env` adds other variables."""
     environment = {**os.environ, **variables(**settings), **(env or {})}
     with subprocess.Popen(
-        [*CLI, "server"], stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment
+        [*prefix, *CLI, "server"], stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, env=environment
     ) as child:
         try:
             yield Server(child, settings.get("token"))

@@ -21,7 +21,7 @@ async def run(job: Job) -> Entry:
     if call.cache_id is not None:
         return await views.of_cache_id(job, call.cache_id)
     if not call.url:
-        missing = NetworkError("bad_url", "missing URL: give one after the method, or with -u")
+        missing = NetworkError("bad_url", "missing URL: give one as an argument, or with -u")
         return failure("http", missing, attempts=[{"stage": "input", "error": "missing URL"}])
     url = parse_url(call.url)
     body = None if call.body is None else call.body.encode()

@@ -1,5 +1,6 @@
 """The steps that fetch, http and download have in common."""
 
+import math
 import time
 from typing import Any
 
@@ -14,55 +15,64 @@ from dsh_network.runtime import blobs
 from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.pool import HEAVY
 from dsh_network.supervisor.pool_kinds import Recalled
-from dsh_network.supervisor.services import overloaded
 
 # A larger text takes long enough to convert that pages should not wait behind it.
 LARGE_BODY_BYTES = 2_000_000
 # A request is sent only if the queue for conversion would take under this share of the call's remaining time.
 QUEUE_SHARE = 0.5
 PAUSING_STATUSES = (429, 503)
+LAST_MOMENT_SECONDS = 0.02
 
 
 async def ask_origin(job: Job, url: Url, request: Request | Download) -> Any:
     """Take a turn at the origin, and have a fetch worker send the request."""
-    services = job.services
+    services, repeatable = job.services, job.call.is_repeatable
     began = time.monotonic()
-    await services.origins.enter(url, job.deadline)
+    place = await (services.origins.enter(url) if repeatable else _enter_in_time(job, url))
     try:
         began = services.metrics.end_stage("origin_queue", began)
-        if isinstance(request, Download):
-            file, repeatable = request.part, True
-        else:
-            file, repeatable = request.spool, job.call.is_repeatable
-            _refuse_if_hopeless(job)
+        if isinstance(request, Request):
+            # Under overload, fetching what would time out in the queue takes the CPU from what would not.
+            services.pages.check_room(_seconds_left() * QUEUE_SHARE)
+        file = request.spool if isinstance(request, Request) else request.part
         answer = await services.fetch.ask(request, repeatable=repeatable, leftovers=file, affinity=url.host)
     except NetworkError as error:
         if error.retry_after_ms and error.code != "overloaded":  # a download's error status
             services.origins.pause(url.origin, error.retry_after_ms)
         raise
     finally:
-        services.origins.leave(url)
+        place.release()
     services.metrics.end_stage("network", began)
     if isinstance(answer, Response) and answer.status in PAUSING_STATUSES and answer.retry_after_ms:
         services.origins.pause(parse_url(answer.url).origin, answer.retry_after_ms)
     return answer
 
 
-def _refuse_if_hopeless(job: Job) -> None:
-    # Under overload, fetching what will time out in the queue takes the CPU from what would not.
-    wait = job.services.pages.expected_wait()
-    if wait and wait > (job.deadline - trio.current_time()) * QUEUE_SHARE:
-        raise overloaded("more pages wait for conversion than this call has time for", round(wait * 1000) + 1)
+async def _enter_in_time(job: Job, url: Url) -> trio.Semaphore:
+    """Give up just before the deadline, which could not tell the caller that nothing was sent."""
+    with trio.move_on_at(job.deadline - LAST_MOMENT_SECONDS):
+        return await job.services.origins.enter(url)
+    raise NetworkError("timeout", f"timeout: the call timed out in the queue for {url.origin}; nothing was sent")
+
+
+def _seconds_left() -> float:
+    """A shared load has until the last of its callers' deadlines."""
+    return trio.current_effective_deadline() - trio.current_time()
 
 
 async def convert(job: Job, response: Response) -> Converted:
     """Have a convert worker read the body. Its file is gone afterwards."""
     services, call = job.services, job.call
-    is_slow = response.kind == "document" or response.size > LARGE_BODY_BYTES
+    schema = call.json_schema if call.verb == "http" else None  # its patterns can take any time
+    is_slow = response.kind == "document" or response.size > LARGE_BODY_BYTES or schema is not None
+    weight = HEAVY if is_slow else response.size
     pool = services.documents if is_slow else services.pages
     began = time.monotonic()
     services.bytes_in_flight += response.size
+    # The reply to a request that had an effect is worth trying for until the last moment.
+    deadline = trio.current_effective_deadline() if call.is_repeatable else math.inf
     try:
+        pool.check_room(deadline - trio.current_time())
         while True:
             spool = services.run.new_path() if services.is_server else None
             message = Convert(
@@ -73,13 +83,11 @@ async def convert(job: Job, response: Response) -> Converted:
                 call.format if call.verb == "fetch" else "body",
                 job.settings.max_body_chars,
                 spool,
-                call.json_schema if call.verb == "http" else None,
+                schema,
                 call.wants_part,
             )
             try:
-                converted: Converted = await pool.ask(
-                    message, leftovers=spool, weight=HEAVY if is_slow else response.size
-                )
+                converted: Converted = await pool.ask(message, leftovers=spool, weight=weight, deadline=deadline)
             except Recalled:
                 continue
             services.metrics.end_stage(pool.name, began)
