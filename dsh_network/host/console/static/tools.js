@@ -101,6 +101,8 @@ async function run(name, args) {
     isError: true,
   }));
   drawCalls();
+  // In a narrow window the card lies under the form.
+  document.querySelector(".results .card")?.scrollIntoView({ block: "nearest" });
 }
 
 function callView(call, index) {
