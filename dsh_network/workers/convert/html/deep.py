@@ -7,7 +7,7 @@ MAX_DEPTH = 20_000
 # The depths of all elements may add up to this: about a second of parsing.
 MAX_TOTAL_DEPTH = 400_000_000
 # Counting every tag of every page would cost a sixth of parsing it, so one part in so many is counted first.
-SAMPLING = 16
+SAMPLING = 32
 SAMPLE_BYTES = 512
 # How far out an element is looked for whose end tag may be left out.
 IMPLIED_END_LEVELS = 12

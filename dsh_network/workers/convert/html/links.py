@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 import ada_url
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode
 
 from dsh_network.workers.convert.markdown import squeeze
 
@@ -19,26 +19,21 @@ _SHOWN = (*_FOLLOWED, "mailto:", "tel:")
 class Links:
     """All of them: those in menus and hidden elements too."""
 
-    def __init__(self, tree: LexborHTMLParser, url: str) -> None:
+    def __init__(self, anchors: list[LexborNode], url: str, base: str) -> None:
         self._set_base(url)
-        for base in tree.tags("base"):
-            if reference := base.attrs.sget("href"):
-                if (address := self.absolute(reference)).startswith(_WEB):
-                    self._set_base(address)
-                break
-        by_anchor: dict[int, str] = {}
+        if base and (address := self.absolute(base)).startswith(_WEB):
+            self._set_base(address)
         labels: dict[str, str] = {}  # the first text that each address has
         addresses: dict[str | None, str] = {None: ""}
-        for anchor in tree.tags("a"):
-            href = anchor.attrs.get("href")
+        for anchor in anchors:
+            href = anchor.attrs["href"]
             if href in addresses:
                 url = addresses[href]
             else:
                 url = addresses[href] = self.absolute(href or "")
-            by_anchor[anchor.mem_id] = url
-            if url not in labels and url.startswith(_FOLLOWED) and (label := anchor.text_lexbor().strip()):
+            if url not in labels and (label := anchor.text_lexbor().strip()):
                 labels[url] = label
-        self.by_anchor, self._labels = by_anchor, labels
+        self.by_href, self._labels = addresses, labels
 
     def absolute(self, reference: str) -> str:
         """Empty if it cannot be resolved, or is nothing to follow, as a script is not."""
@@ -56,7 +51,7 @@ class Links:
         """Each address that has a text, once: `first`, then the others in the page's order."""
         labels = self._labels
         ordered = {url: labels[url] for url in first if url in labels} | labels
-        return [{"text": squeeze(label), "url": url} for url, label in ordered.items()]
+        return [{"text": squeeze(label), "url": url} for url, label in ordered.items() if url.startswith(_FOLLOWED)]
 
     def _set_base(self, url: str) -> None:
         try:

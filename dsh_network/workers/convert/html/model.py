@@ -12,10 +12,11 @@ from collections.abc import Mapping  # noqa: E402
 
 import numpy as np  # noqa: E402
 
-from dsh_network.workers.convert.html.features import WORD_BITS, Array, features  # noqa: E402
+from dsh_network.workers.convert.html.features import features  # noqa: E402
 from dsh_network.workers.convert.html.network import Operations, scores  # noqa: E402
 from dsh_network.workers.convert.html.page import Page  # noqa: E402
 from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
+from dsh_network.workers.convert.html.words import WORD_BITS, Array  # noqa: E402
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 # The log-odds above which a block is kept. Below even, as losing content is worse than keeping noise.

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dsh_network.workers.convert.html.features import Array, Features
+from dsh_network.workers.convert.html.features import Features
+from dsh_network.workers.convert.html.words import Array
+
+_ZERO = np.zeros((), np.float32)
 
 
 class Operations:
@@ -20,11 +23,11 @@ class Operations:
         """Row `n` is the sum of the rows before `n`."""
         sums = np.zeros((len(values) + 1, values.shape[1]), np.float32)
         # As complex numbers, two columns are added in each step.
-        np.cumsum(values.view(np.complex64), axis=0, out=sums[1:].view(np.complex64))
+        np.add.accumulate(values.view(np.complex64), axis=0, out=sums[1:].view(np.complex64))
         return sums
 
     def relu(self, values: Array) -> Array:
-        return np.maximum(values, 0, out=values)
+        return np.maximum(values, _ZERO, out=values)
 
     def tanh(self, values: Array) -> Array:
         return np.tanh(values)
@@ -35,7 +38,9 @@ def scores(page: Features, weights: Mapping[str, Array], ops: Operations) -> tup
     rows, join, running = ops.rows, ops.join, ops.running
 
     def layer(name: str, *inputs: Array) -> Array:
-        return ops.relu(join(*inputs) @ weights[name] + weights[name + "_bias"])
+        sums = join(*inputs) @ weights[name]
+        sums += weights[name + "_bias"]
+        return ops.relu(sums)
 
     def between(sums: Array, start: Array, end: Array) -> Array:
         return rows(sums, end) - rows(sums, start)

@@ -6,15 +6,18 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from dsh_network.workers.convert.html.hiding import apply_sheets, hidden_chars, is_hidden
 from dsh_network.workers.convert.html.links import Links
-from dsh_network.workers.convert.html.walk import Attributes, Layout, walk
+from dsh_network.workers.convert.html.walk import Attributes, Layout, tag_id, walk
 from dsh_network.workers.convert.markdown import squeeze
 
 MAX_TITLE_CHARS = 1000
 # What JSON-LD is about is clear from this much of it.
 MAX_SCHEMA_CHARS = 6000
 
+_GATHERED = [tag_id(tag) for tag in ("a", "script", "style", "base")]
+_JSON_LD = "application/ld+json"
 _SCHEMA_TYPE = re.compile(r'"@type": ?\[?"(\w+)')
 _MENU_ROLES = frozenset({"navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "alertdialog"})
+_MENU_LIST = re.compile(r"(?:sub|mega|main|dropdown|header|footer|mobile)[-_]*menu|navbar-nav")
 # A footer in one of these is about the content, not about the site.
 _OWN_FOOTER = frozenset({"article", "blockquote", "figure"})
 _OWN_FOOTER_LEVELS = 4
@@ -36,20 +39,22 @@ class Page:
         self.show_hidden = show_hidden
         self.hidden: list[LexborNode] = []
         self.menus: list[LexborNode] = []
-        self.scripts = self.tree.tags("script")
-        sheets = self.tree.tags("style")
+        found: dict[int, list[LexborNode]] = {tag: [] for tag in _GATHERED}
+        for node in self.tree.css("a[href], script, style, base[href]"):
+            found[node.tag_id].append(node)
+        anchors, self.scripts, sheets, bases = found.values()
         apply_sheets(self.tree, sheets)
         # Out of the tree, they cannot get into the text of a link or a listing.
         for node in self.scripts + sheets:
-            node.decompose(recursive=False)
-        self.json_ld = [node.text_lexbor() for node in self.scripts if node.attrs.get("type") == "application/ld+json"]
-        self.links = Links(self.tree, url)
+            node.decompose(False)
+        self.json_ld = [node.text_lexbor() for node in self.scripts if _JSON_LD in node.attributes.values()]
+        self.links = Links(anchors, url, bases[0].attrs.sget("href") if bases else "")
         self.title = self._title()
         self._keeps_menus = True
 
     def layout(self, *, menus: bool) -> Layout:
         self._keeps_menus = menus
-        return walk(self.tree.body or self.tree.create_node("body"), self.links.by_anchor, self._sets_aside)
+        return walk(self.tree.body or self.tree.create_node("body"), self.links.by_href, self._sets_aside)
 
     def _title(self) -> str:
         node = self.tree.css_first("title")
@@ -72,7 +77,8 @@ class Page:
         return " ".join([shape, *folders[:3], last if len(last) < 16 else "", *declared])
 
     def menu_chars(self) -> int:
-        return sum([len(node.text(strip=True, skip_empty=True)) for node in self.menus])
+        text = "".join([node.text_lexbor() for node in self.menus]).encode()
+        return len(text.translate(None, b" \t\n"))
 
     def description(self) -> str:
         meta = self.tree.css_first('meta[name="description" i], meta[property="og:description"]')
@@ -82,7 +88,12 @@ class Page:
         if is_hidden(node, attributes) and not (self.show_hidden and hidden_chars(node) >= self.show_hidden):
             self.hidden.append(node)
             return True
-        if node.tag in ("nav", "footer") or attributes.get("role") in _MENU_ROLES:
+        tag = node.tag
+        if (
+            tag in ("nav", "footer")
+            or attributes.get("role") in _MENU_ROLES
+            or (tag == "ul" and _MENU_LIST.search(attributes.get("class") or "") and node.css_first("a"))
+        ):
             if self._keeps_menus or not _is_menu(node):
                 return False
             self.menus.append(node)

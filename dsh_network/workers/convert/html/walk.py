@@ -1,7 +1,9 @@
 """One walk over the tree, which cuts a page into blocks of text and notes the elements around them."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count as counter
 from itertools import pairwise
 from typing import Any
 
@@ -16,7 +18,7 @@ MAX_FRAME_DEPTH = 96
 # A run's marks are the writer's styles and these. The last four stand for something other than text.
 LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for shift in range(1, 9))
 
-# What an element means to the walk. From BLOCK on it ends the open block; from HEADING on it is a frame.
+# What an element means to the walk. From BLOCK on it ends the open block; from LIST on it is a frame.
 (
     INLINE,
     ANCHOR,
@@ -28,8 +30,8 @@ LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for s
     PRE,
     BLOCK,
     ASIDE,
-    HEADING,
     LIST,
+    HEADING,
     ITEM,
     QUOTE,
     TERM,
@@ -85,9 +87,6 @@ Run = tuple[str, int, str]  # text, marks, the link's address
 Frame = tuple[int, LexborNode, int, int, list[Any]]  # role, an element, start, end, the frames inside
 Attributes = dict[str, str | None]
 
-NO_NAME = "\t "
-# Attributes by which an element may be hidden, or a menu.
-_TELLING = frozenset({"hidden", "style", "role", "aria-hidden"})
 _BREAK_RUN: Run = ("\n", BREAK, "")
 _SEAM_RUN: Run = ("", SEAM, "")
 
@@ -106,20 +105,20 @@ class Layout:
     images: dict[int, Attributes]  # by run
 
 
-def walk(root: LexborNode, urls: dict[int, str], sets_aside: Callable[[LexborNode, Attributes], bool]) -> Layout:
-    """`urls` holds each anchor's address by `mem_id`. `sets_aside` is asked about what may be hidden or a menu.
+def walk(root: LexborNode, urls: dict[str | None, str], sets_aside: Callable[[LexborNode, Attributes], bool]) -> Layout:
+    """`urls` holds the address of each href. `sets_aside` is asked about what may be hidden or a menu.
 
     This is the reader's hot loop, hence one flat function.
     """
     runs: list[Run] = []
     starts: list[int] = []
     boxes: list[int] = []
-    names = {NO_NAME: 0}
+    names: dict[str, int] = defaultdict(counter(1).__next__, {"": 0})
     frames: list[Frame] = []
     images: dict[int, Attributes] = {}
     outer_frames: list[list[Frame]] = []
     stack = [(root, root.tag_id, root.attributes, BLOCK, 0, 0, "")]
-    meaning_of, unknown = _ROLES.get, (INLINE, 0)
+    meanings, unknown = _ROLES, (INLINE, 0)
     count = marks = 0
     url = ""
     in_block = False
@@ -130,23 +129,24 @@ def walk(root: LexborNode, urls: dict[int, str], sets_aside: Callable[[LexborNod
             if count > start:
                 if attributes:
                     name = attributes.get("class") or ""
-                    if len(attributes) > 1 or not name:
+                    if "id" in attributes or "role" in attributes or "itemprop" in attributes:
                         purpose = attributes.get("role") or attributes.get("itemprop") or ""
                         name = f"{name}\t{attributes.get('id') or ''} {purpose}"
-                    boxes += (start, count, tag, names.setdefault(name, len(names)))
+                    boxes += (start, count, tag, names[name])
                 else:
                     boxes += (start, count, tag, 0)
-            if not stack:
-                break
             node = element.next
-            if role >= BLOCK:
-                in_block = False
-                if role >= HEADING:
-                    inner, frames = frames, outer_frames.pop()
-                    if count > start or role >= ROW:
-                        frames.append((role, element, start, count, inner))
-            elif in_block and node is not None and node.tag_id != _TEXT_ID:
-                runs.append(_SEAM_RUN)
+            if role < BLOCK:
+                if in_block and node is not None and node.tag_id != _TEXT_ID:
+                    runs.append(_SEAM_RUN)
+                continue
+            in_block = False
+            if role >= LIST:
+                inner, frames = frames, outer_frames.pop()
+                if count > start or role >= ROW:
+                    frames.append((role, element, start, count, inner))
+            elif not stack:
+                break
             continue
 
         tag = node.tag_id
@@ -161,32 +161,46 @@ def walk(root: LexborNode, urls: dict[int, str], sets_aside: Callable[[LexborNod
             node = node.next
             continue
 
-        role, mark = meaning_of(tag, unknown)
-        child = node.first_child
-        if role == NOTHING or (child is None and (role <= ANCHOR or BLOCK <= role < ROW)):
-            in_block = in_block and role < BLOCK
-            node = node.next
-            continue
-        attributes = node.attributes
-        if (role == ASIDE or (attributes and not _TELLING.isdisjoint(attributes))) and sets_aside(node, attributes):
-            node = node.next
-            continue
+        role, mark = meanings[tag] if tag in meanings else unknown  # noqa: SIM401 (faster than a call)
         if role >= BLOCK or role <= ANCHOR:
+            child = node.first_child
+            if child is None and role < ROW:
+                in_block = in_block and role < BLOCK
+                node = node.next
+                continue
+            attributes = node.attributes
+            if (
+                "style" in attributes
+                or "role" in attributes
+                or "hidden" in attributes
+                or "aria-hidden" in attributes
+                or ASIDE <= role <= LIST
+            ) and sets_aside(node, attributes):
+                node = node.next
+                continue
             if role >= BLOCK:
                 in_block = False
-                if role >= HEADING:
+                if role >= LIST:
                     if len(outer_frames) < MAX_FRAME_DEPTH:
                         outer_frames.append(frames)
                         frames = []
                     else:
                         role = BLOCK
             stack.append((node, tag, attributes, role, count, marks, url))
-            marks |= mark
-            if role == ANCHOR and (url := urls.get(node.mem_id, "")):
+            if mark:
+                marks |= mark
+            elif role == ANCHOR and (url := urls.get(attributes.get("href"), "")):
                 marks |= LINK
             node = child
             continue
 
+        if role == NOTHING:
+            node = node.next
+            continue
+        attributes = node.attributes
+        if ("style" in attributes or "hidden" in attributes) and sets_aside(node, attributes):
+            node = node.next
+            continue
         if role == NEWLINE:
             in_block = in_block and not _ends_in_break(runs)
             if in_block:

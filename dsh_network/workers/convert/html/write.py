@@ -1,7 +1,7 @@
 """Markdown for the blocks of a page that are kept."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
@@ -24,6 +24,7 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 # What may follow an item's text on the very next line and still be read as a list.
 _TIGHT_LIST = ("- ", "1. ")
 _NUMBERED = re.compile(r"[0-9]+\. ")
+_LEVELS = {walk.tag_id(f"h{level}"): level for level in range(1, 7)}
 _INPUT = walk.tag_id("input")
 
 
@@ -52,14 +53,14 @@ class Writer:
         return written
 
     def _add_paragraphs(self, written: list[str], start: int, end: int) -> None:
-        for block in range(start, end):
-            if self._keep[block] and (text := self._inline(block)):
+        for block in compress(range(start, end), self._keep[start:end]):
+            if text := self._inline(block):
                 written.append(md.paragraph(text))
 
     def _add_frame(self, written: list[str], frame: Frame, depth: int) -> None:
         role, node, start, end, inner = frame
         if role == walk.HEADING and not inner:
-            block = md.heading(int((node.tag or "")[1]), self._line(start, end, without=md.BOLD))
+            block = md.heading(_LEVELS[node.tag_id], self._line(start, end, without=md.BOLD))
         elif role == walk.HEADING and inner[0][2] > start:  # its end tag is missing
             self._add_frame(written, (role, node, start, start + 1, []), depth)
             written += self._blocks(start + 1, end, inner, depth)
@@ -140,12 +141,19 @@ class Writer:
 
     def _inline(self, block: int, adding: int = 0, without: int = 0) -> str:
         layout = self._layout
-        marks = adding
+        marks, shown, url = adding, 0, ""
         for run in layout.runs[layout.starts[block] : layout.starts[block + 1]]:
             marks |= run[1]
-        if marks & _NOT_PLAIN & ~without:
-            return md.inline(self.runs(block, adding, without))
-        return md.escape(layout.texts[block] + " ")[:-1]
+            if run[1] != walk.SEAM and not run[0].isspace():
+                shown, url = shown + 1, run[2]
+        marks &= _NOT_PLAIN & ~without & ~(walk.SEAM if shown == 1 else 0)
+        text = layout.texts[block]
+        if not marks:
+            return md.escape(text + " ")[:-1]
+        if marks == walk.LINK and shown == 1 and url and text not in _PERMALINK_SIGNS:
+            self.urls.append(url)
+            return md.link(md.escape_label(text), url)
+        return md.inline(self.runs(block, adding, without))
 
     def runs(self, block: int, adding: int = 0, without: int = 0) -> list[Run]:
         """The block's runs as the Markdown writer takes them."""
@@ -159,7 +167,7 @@ class Writer:
             if marks < walk.VERBATIM:
                 if "\n" in text:
                     text = text.replace("\n", " ")
-                if url and "#" in url and md.squeeze(text) in _PERMALINK_SIGNS and not text.isspace():
+                if url and "#" in url and text.strip(" \u200b") in _PERMALINK_SIGNS and not text.isspace():
                     continue
             elif marks & walk.SEAM:
                 at_seam = True
@@ -197,7 +205,7 @@ def _checkbox(item: LexborNode) -> str:
 def _item_body(blocks: list[str]) -> str:
     if len(blocks) == 2 and blocks[1].startswith(_TIGHT_LIST) and not blocks[0].startswith(("|", *_TIGHT_LIST)):
         return "\n".join(blocks)
-    return "\n\n".join(blocks[1:] if blocks[:1] == [md.RULE] else blocks)
+    return "\n\n".join(blocks)
 
 
 def _is_word_seam(left: Run, text: str, style: int, url: str) -> bool:

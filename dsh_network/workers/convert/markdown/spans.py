@@ -20,6 +20,7 @@ _LEVEL_SUPERSCRIPTS = frozenset({"st", "nd", "rd", "th", "er", "re", "ème", "TM
 _SPACES = re.compile("  +")
 _BACKTICKS = re.compile("`+")
 _BRACKET = re.compile(r"\\.|[\[\]]")
+_SAFE_TARGET = re.compile(r"http[A-Za-z0-9_.~%!$&*+,=:@/?#-]*+")
 _UNSAFE_IN_TARGET = re.compile(r"[\x00-\x20\x7f<>()\\`|]")
 _ENTITY = re.compile(r"&(?=#?\w{1,32};)")
 _PAIRED_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
@@ -55,7 +56,7 @@ def inline(runs: Iterable[tuple[str, int, str]]) -> str:
         elif style or url:
             before, core, after = _trimmed(plain.replace(" \n", "\n"))
             is_code = style & CODE and not (url and "]:" in core)  # that would make the line a link's definition
-            markdown = before + (code_span if is_code else _escape_label if url else escape)(core) + after
+            markdown = before + (code_span if is_code else escape_label if url else escape)(core) + after
         else:
             markdown = escape(plain)
         if url:
@@ -89,7 +90,7 @@ def link(label: str, url: str) -> str:
 
 def image(alt: str, url: str) -> str:
     """`alt` is plain text. It is returned alone if the address is missing or holds the image's bytes."""
-    label = _escape_label(squeeze(alt))
+    label = escape_label(squeeze(alt))
     target = _target(url)
     return f"![{label}]({target})" if target else label
 
@@ -102,7 +103,7 @@ def _merged(runs: Iterable[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
     after_space = True
     for plain, style, url in runs:
         if not plain.isprintable():
-            plain = clean(plain).replace("\t", " ")
+            plain = clean(plain.replace("\t", " "))
         if "  " in plain:
             plain = _SPACES.sub(" ", plain)
         if after_space:
@@ -161,6 +162,8 @@ def _emphasised(pieces: list[_Piece], before: str, after: str) -> str:
             markdown = _marked(markdown, _MARKS[outer], before, following)
         if before == "!" and markdown[:1] == "[" and written:  # or the link would be an image
             written[-1] = written[-1][:-1] + "\\!"
+        elif before == "]" and markdown[:1] == "(":  # or the two would be a link
+            markdown = "\\" + markdown
         written.append(markdown)
         before = markdown[-1:] or before
     return "".join(written)
@@ -206,7 +209,8 @@ def _trimmed(span: str) -> tuple[str, str, str]:
     return span[:start], core, span[start + len(core) :]
 
 
-def _escape_label(plain: str) -> str:
+def escape_label(plain: str) -> str:
+    """`escape`, for text between a link's brackets."""
     label = escape(plain)
     if "[" not in label and "]" not in label:
         return label
@@ -214,6 +218,8 @@ def _escape_label(plain: str) -> str:
 
 
 def _target(url: str) -> str:
+    if _SAFE_TARGET.fullmatch(url):
+        return url
     url = url.strip()
     if url[:11].lower().startswith(_NO_TARGETS):
         return ""
