@@ -1,7 +1,7 @@
 """The CPU time and memory of a process and all below it."""
 
 import contextlib
-from collections import Counter
+from collections import defaultdict
 
 import psutil
 
@@ -18,9 +18,9 @@ class Meter:
     def cpu_seconds(self) -> dict[str, float]:
         """By role. `ended` is for processes that are gone, whose time has passed to their parents."""
         spent = self._cpu_seconds()
-        spent.subtract(self._before)
-        gone = [role for role, seconds in spent.items() if seconds < 0]
-        spent["ended"] += sum(spent.pop(role) for role in gone)
+        for role, seconds in self._before.items():
+            spent[role] -= seconds
+        spent["ended"] += sum(seconds for role, seconds in spent.items() if seconds < 0 and role != "ended")
         return {role: seconds for role, seconds in spent.items() if seconds > 0}
 
     def memory_bytes(self) -> int:
@@ -35,8 +35,8 @@ class Meter:
     def _tree(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
 
-    def _cpu_seconds(self) -> Counter[str]:
-        spent: Counter[str] = Counter()
+    def _cpu_seconds(self) -> defaultdict[str, float]:
+        spent: defaultdict[str, float] = defaultdict(float)
         for process in self._tree():
             with contextlib.suppress(psutil.Error):
                 times = process.cpu_times()

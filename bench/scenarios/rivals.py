@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from bench import children, peers, wrk
 from bench.jobs import CACHED, mark_of, serials
@@ -71,7 +72,7 @@ def mcp(rig: Rig) -> list[Row]:
     return [ours.but(f1=f1, note=f"{len(pages)} of the pages"), _compared(ours, theirs, 30)]
 
 
-def _in_turn(rig: Rig, name: str, pid: int, pages: list[Page], call: Callable[[str], dict]) -> tuple[Row, list[str]]:
+def _in_turn(rig: Rig, name: str, pid: int, pages: list[Page], call: Callable[[str], Any]) -> tuple[Row, list[str]]:
     """The row, and each page's text from the round that warms the server."""
     numbers = serials()
 

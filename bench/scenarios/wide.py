@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest import mock
 
 from bench import children, input_files, inputs
@@ -16,11 +16,12 @@ from bench.rows import Row
 from bench.ways import Way, open_ways
 from dsh_network.protocol.argv import Call
 from dsh_network.protocol.errors import NetworkError
+from dsh_network.protocol.messages.convert import Format
 from dsh_network.protocol.paging import DEFAULT_SLICE_UNITS
 
 SCALE = 10
-# Larger inputs leave the CPU's caches, so a linear cost shows a little over 1.
-MOST_GROWTH = 1.5
+# Larger inputs leave the CPU's caches, and the worst of five ways counts, so a linear cost shows over 1.
+MOST_GROWTH = 2
 # The best time counts. A call is repeated past the fewest rounds until its times add up to enough.
 FEWEST_ROUNDS, MOST_ROUNDS, ENOUGH_SECONDS = 2, 7, 0.4
 
@@ -29,7 +30,7 @@ def _fetch(port: Port, url: str) -> Call:
     return Call("fetch", url=url, fresh=True)
 
 
-def _as(format: str) -> Callable[[Port, str], Call]:
+def _as(format: Format) -> Callable[[Port, str], Call]:
     return lambda port, url: _fetch(port, url)._replace(format=format)
 
 
@@ -41,7 +42,7 @@ def _kept(port: Port, url: str) -> Call:
     return Call("fetch", cache_id=entry["cacheId"], offset=entry["contentLength"] - DEFAULT_SLICE_UNITS)
 
 
-def _view(**options: object) -> Callable[[Port, str], Call]:
+def _view(**options: Any) -> Callable[[Port, str], Call]:
     return lambda port, url: _kept(port, url)._replace(offset=None, **options)
 
 
