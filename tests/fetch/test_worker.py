@@ -10,6 +10,7 @@ import psutil
 import pytest
 import trio
 
+from dsh_network.protocol import framing
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.blob import INLINE_BYTES
 from dsh_network.protocol.messages.fetch import Download, Progress, Request
@@ -47,9 +48,10 @@ class Worker:
 @pytest.fixture
 async def worker(nursery, tmp_path):
     with system.spawn("dsh_network.workers.fetch") as child:
-        worker = Worker(child, tmp_path)
-        nursery.start_soon(worker.link.run)
         try:
+            assert child.stdout.read(len(framing.READY)) == framing.READY
+            worker = Worker(child, tmp_path)
+            nursery.start_soon(worker.link.run)
             yield worker
         finally:
             child.kill()

@@ -281,3 +281,12 @@ async def test_the_systems_resolver_and_dialler(origin):
     origin.serve("/", "ok")
     async with open_transport(ServerSettings(), {}) as transport:
         assert (await Client(transport).get(f"http://localhost:{origin.port}/")).body == b"ok"
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_QUICKACK"), reason="this system has no such option")
+async def test_a_warm_connection_does_not_delay_its_acknowledgements(client, origin, world):
+    url = origin.serve("/", "hello")
+    for _ in range(5):
+        await client.get(url)
+    (warm,) = world.open_sockets()
+    assert warm.getsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK)

@@ -1,6 +1,7 @@
 """HTTP/1.1 on one open stream: a request out, its reply in."""
 
 import contextlib
+import socket
 import time
 from collections.abc import Iterator
 
@@ -10,6 +11,9 @@ from dsh_network.workers.net.addresses import Address
 from dsh_network.workers.net.incoming import Broken, Incoming
 
 READ_BYTES = 1 << 18
+# On a connection in steady use, the system delays its acknowledgements by 40 ms. An origin that writes headers and
+# body apart, with Nagle's algorithm on, holds the body back that long. This option, where there is one, stops it.
+QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 
 
 class Connection:
@@ -29,6 +33,9 @@ class Connection:
             sent = True
         except trio.BrokenResourceError:
             sent = False  # an origin may refuse a large body with a proper reply, and hang up
+        if QUICK_ACK:  # each send turns it off again
+            with contextlib.suppress(OSError):
+                self._socket.setsockopt(socket.IPPROTO_TCP, QUICK_ACK, 1)
         while not incoming.status:
             await self.receive(incoming)
         incoming.keep_alive &= sent
