@@ -3,7 +3,7 @@ from io import BytesIO
 
 import pytest
 
-from tests.convert.documents.files import docx, text_of, zipped
+from tests.convert.documents.files import docx, refusal, text_of, zipped
 
 
 def run(text, look=""):
@@ -125,3 +125,16 @@ def test_strict_files_read_the_same():
 def test_reading_stops_soon_after_the_limit(wrap):
     body = "".join(wrap(f"Paragraph number {number}") for number in range(3000))
     assert 1000 < len(text_of(docx(body if wrap is p else f"<w:tbl>{body}</w:tbl>"), 1000)) < 2000
+
+
+def test_a_list_style_of_the_second_level_is_nested():
+    styles = '<w:style w:styleId="B2"><w:name w:val="List Bullet 2"/></w:style>'
+    bullet = '<w:numPr><w:numId w:val="1"/></w:numPr>'
+    body = p("outer", bullet) + p("inner", f'<w:pStyle w:val="B2"/>{bullet}')
+    assert text_of(docx(body, styles=styles, numbering='<w:num w:numId="1"/>')) == "- outer\n  - inner"
+
+
+def test_a_corrupt_part_is_named():
+    data = bytearray(docx(p("words")))
+    data[60:70] = bytes(10)
+    assert "its part word/document.xml is corrupt" in refusal(bytes(data))

@@ -32,3 +32,13 @@ def test_a_missing_chapter_is_named():
 def test_drm_is_told_from_scrambled_fonts(part, is_locked):
     data = zipped(PARTS | {"META-INF/encryption.xml": f'<encryption><CipherReference URI="{part}"/></encryption>'})
     assert ("encrypted" in refusal(data)) if is_locked else (text_of(data) == TEXT)
+
+
+def test_a_flaw_in_the_metadata_costs_nothing():
+    book = render_document(zipped(PARTS | {"book/contents.opf": CONTENTS.replace("A book", "Q & A")}), "", 1000)
+    assert (book.title, book.text) == ("Q & A", TEXT)
+
+
+def test_a_note_mark_does_not_run_into_a_figure():
+    chapter = '<p>In 1999<a href="#n" epub:type="noteref">2</a>.</p>'
+    assert text_of(zipped(PARTS | {"book/b.xhtml": chapter})).endswith("In 1999².")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.convert.documents.files import odf, text_of
+from tests.convert.documents.files import ODF_NAMESPACES, odf, text_of
 
 NUMBERED = """<text:list-style style:name="N">
 <text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
@@ -65,3 +65,13 @@ def test_slides():
     shapes = f"<draw:g>{frame(items(p('Point')))}</draw:g>" + frame(p("Plan"), 'presentation:class="title"')
     body = f"<draw:page>{shapes}<presentation:notes>{frame(p('Say'))}</presentation:notes></draw:page><draw:page/>"
     assert text_of(odf("presentation", body)) == "## Slide 1: Plan\n\n- Point\n\nSpeaker notes:\n\n> Say\n\n## Slide 2"
+
+
+def test_a_formula_stays_in_its_sentence():
+    body = p('Let <draw:frame><draw:object xlink:href="./F"/></draw:frame> be odd.')
+    assert text_of(odf("text", body, others={"F/content.xml": "<math><mi>n</mi></math>"})) == "Let n be odd."
+
+
+def test_an_entity_is_left_out_and_broken_metadata_is_ignored():
+    content = f'<!DOCTYPE a [<!ENTITY e "x">]><a {ODF_NAMESPACES}><office:body>{p("one &e;two")}</office:body></a>'
+    assert text_of(odf("text", "", others={"content.xml": content, "meta.xml": "<meta><"})) == "one two"

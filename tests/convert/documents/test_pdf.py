@@ -1,9 +1,11 @@
 from io import BytesIO
+from types import SimpleNamespace
 
 import pypdf
 import pytest
 
 from dsh_network.workers.convert.documents import render_document
+from dsh_network.workers.convert.documents.pdf import repairs
 from tests.convert.documents.files import refusal, text_of
 from tests.convert.documents.pdf_files import SCAN, line, lines, pdf
 
@@ -107,3 +109,86 @@ def test_a_long_file_is_read_whole_or_to_the_limit():
     assert all(f"<!-- Page {page} -->\n\nLeaf {page} has" in whole for page in range(1, 451))
     assert 2000 < len(start) < 3000
     assert whole.startswith(start)
+
+
+def form(*annotations):
+    keys = b"/Annots[%s]" % b"".join(b"<</Rect[72 400 200 420]%s>>" % each for each in annotations)
+    return pdf(PROSE, page_keys=keys)
+
+
+def test_entries_in_any_script_stand_under_their_labels():
+    value = "\ufeffZoë 北京".encode("utf-16-be").hex().encode()
+    field = b"<</Subtype/Widget/FT/Tx/T(f1_01)/TU(Full name)/V<%s>/Rect[72 400 200 420]/P 8 0 R>>" % value
+    data = pdf(PROSE, page_keys=b"/Annots[6 0 R]", catalog_keys=b"/AcroForm<</Fields[6 0 R]>>", extra=field)
+    document = render_document(data, "", 10_000)
+    assert document.text.removeprefix(" ".join(SENTENCES)).strip("\n- ") == "Full name: Zoë 北京"
+    assert document.warnings == []
+
+
+def test_a_chosen_radio_button_and_text_typed_on_the_page():
+    button = b"/Subtype/Widget/Parent<</FT/Btn/T(Size)/V/Large>>/AS"
+    data = form(button + b"/Off", button + b"/Large", b"/Subtype/FreeText/Contents(Paid in full)")
+    assert text_of(data).endswith("weather.\n\n- Size: Large\n- Paid in full")
+
+
+def test_a_table_of_contents_has_a_line_for_each_entry_and_no_warning():
+    entries = [f"Chapter {number} {'. ' * 60}{number}0" for number in range(1, 30)]
+    document = render_document(pdf(lines(entries, size=9)), "", 10_000)
+    assert "Chapter 2 ... 20\n\nChapter 3 ... 30" in document.text
+    assert document.warnings == []
+
+
+def test_overprinted_text_is_written_once():
+    assert text_of(pdf(line("Bold words", y=740) + line("Bold words", x=72.3, y=740) + PROSE)).count("Bold words") == 1
+
+
+def test_a_lone_number_is_kept_unless_it_is_the_page_number():
+    text = text_of(pdf(PROSE + line("42", y=450) + line("99", x=300, y=40)))
+    assert "42" in text
+    assert "99" not in text
+
+
+def test_an_indent_starts_a_paragraph():
+    page = lines([*SENTENCES[:3], "And so it ends."]) + line(SENTENCES[3], x=87, y=648) + lines(SENTENCES[4:], y=635)
+    assert f"And so it ends.\n\n{' '.join(SENTENCES[3:])}" in text_of(pdf(page))
+
+
+def test_words_that_ran_together_are_parted():
+    glued, spaced = "Afteraperiodofdevelopment, inthe table", "After a period of development, in the\ntable"
+    assert repairs.lacks_spaces(glued)
+    assert not repairs.lacks_spaces(spaced)
+    assert repairs.respaced(glued, spaced) == " ".join(spaced.split())
+
+
+def test_a_reading_that_parts_ordinary_words_is_not_believed():
+    assert (
+        repairs.respaced("Four fish feed in the wild", "F our fish f eed in the w ild") == "Four fish feed in the wild"
+    )
+
+
+def drawn(text, x=72, y=700, width=400):
+    return SimpleNamespace(text=text, x=x, y=y, width=width, font_size=10)
+
+
+def test_a_wrapped_chinese_line_is_joined_and_other_spaces_stay():
+    texts = [drawn("姓名 年龄的缓存过"), drawn("期之后", y=686)]
+    assert repairs.repaired("姓名 年龄的缓存过 期之后", texts) == "姓名 年龄的缓存过期之后"
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [("שלום )עולם(.", "שלום (עולם)."), ("שלום (א) ו (ב)", "שלום (א) ו (ב)"), ("Pythonﻣﺮﺣﺒﺎ", "Python مرحبا")],
+)
+def test_right_to_left_text(stored, written):
+    assert repairs.repaired(stored, []) == written
+
+
+def test_a_right_to_left_line_is_read_from_its_right():
+    assert repairs.in_lines([drawn("עולם"), drawn("שלום", x=500), drawn("end", y=680)]) == "שלום עולם\nend"
+
+
+@pytest.mark.parametrize(("size", "headings"), [(12, 1), (24, 3)])
+def test_a_running_head_is_no_heading_but_a_repeated_title_is(size, headings):
+    pages = [line(f"Weather Report {number}", y=760, size=size) + lines(SENTENCES, size=8) for number in range(3)]
+    text = text_of(pdf(*pages))
+    assert (text.count("Weather Report"), text.count("# Weather Report")) == (3, headings)

@@ -16,7 +16,11 @@ SECONDS_A_DAY = 86_400
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].')
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
 _CURRENCY = re.compile(r"\b(?:[A-Z]{1,2}\$|[A-Z]{3}\b|kr\b|zł|Kč|Ft\b)|[$€£¥￥₩₹₽₺₪₫฿₴₦₱元円]")
-_DIGIT_MASK = re.compile(r"0[0 -]*0")
+_DIGIT_MASK = re.compile(r"(?:[A-Za-z]+-?|\()?0[0 )-]*0")
+# The zeros after a time's seconds are none.
+_DIGIT_PLACE = re.compile(r"#|(?<!s\.)(?<!0)0")
+# After the digits, such as ` kg`. One that follows a comma, as in `0,"k"`, stands for a division.
+_UNIT = re.compile(r"[0#]( ?(?:°|[^\W\d_])[^0#?]*)$")
 _DECIMALS = re.compile(r"\.([0#?]+)")
 
 
@@ -29,10 +33,10 @@ def formatter(code: str, from_1904: bool = False) -> Callable[[str], str]:
     show: Callable[[float], str]
     if _ELAPSED.search(section):
         show = lambda days: duration(days * SECONDS_A_DAY)  # noqa: E731
-    elif re.search("[ymdhs]", bare) and "#" not in bare:
+    elif re.search("[ymdhs]", bare) and not _DIGIT_PLACE.search(bare):
         has_day = bool(re.search("[yd]", bare)) or not re.search("[hs]", bare)
         show = partial(_date, has_day=has_day, from_1904=from_1904)
-    elif _DIGIT_MASK.fullmatch(shown):
+    elif _DIGIT_MASK.fullmatch(shown) and shown.count("0") == bare.count("0"):
         show = partial(_masked, mask=shown)
     elif "0" in bare or "#" in bare:
         fraction = _DECIMALS.search(bare)
@@ -43,6 +47,8 @@ def formatter(code: str, from_1904: bool = False) -> Callable[[str], str]:
             after = f" {currency[0]}"
         elif currency:
             before = currency[0] + " " * currency[0].isalpha()
+        elif decimals is not None and (unit := _UNIT.search(shown)):
+            after = unit[1].rstrip()
         scale = 100 if "%" in bare else 1
         show = partial(_amount, scale=scale, decimals=decimals, before=before, after="%" if "%" in shown else after)
     else:
@@ -96,8 +102,9 @@ def _amount(value: float, scale: int, decimals: int | None, before: str, after: 
     text = number(abs(value) * scale)
     if decimals is not None and "." in text and "e" not in text:
         if len(text) >= COMPUTED_FROM_CHARS:
-            rounded = Decimal(text).quantize(Decimal(10) ** -min(max(decimals, 2), DIGITS), ROUND_HALF_UP)
-            text = f"{rounded:f}" if rounded else text
+            exact = Decimal(text)
+            places = max(decimals, 2, 1 - exact.adjusted())  # two significant digits at least
+            text = f"{exact.quantize(Decimal(10) ** -min(places, DIGITS), ROUND_HALF_UP):f}"
         elif before or after:
             text = text.ljust(text.index(".") + 1 + decimals, "0")
     return f"{'-' if value < 0 else ''}{before}{text}{after}"

@@ -130,7 +130,7 @@ class _Story:
             title = markdown.inline((text, style & ~markdown.BOLD, url) for text, style, url in runs)
             flow.heading(look.heading, title and f"{markdown.text(label or '')} {title}")
         elif label is not None:
-            flow.item(look.level, label, markdown.inline(runs))
+            flow.item(look.level or look.indent, label, markdown.inline(runs))
         elif runs:
             (flow.quote if look.role == "quote" else flow.paragraph)(markdown.inline(runs))
         for graphic in graphics:

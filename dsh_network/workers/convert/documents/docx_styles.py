@@ -21,6 +21,7 @@ _SCRIPTS = {"superscript": markdown.SUP, "subscript": markdown.SUB}
 _RUN_STYLE, _ALIGNMENT = f"{W}rStyle", f"{W}vertAlign"
 # A built-in style has its English name in the file, in every language.
 _HEADING_NAME = re.compile(r"heading ?([1-9])|title")
+_NESTED_LIST_NAME = re.compile(r"list (?:bullet|number) ([2-5])")
 _ROLES = dict.fromkeys(("quote", "intense quote", "block text", "quotations"), "quote")
 _ROLES |= dict.fromkeys(("source code", "code", "html preformatted", "preformatted text"), "code")
 _CODE_RUNS = ("verbatim char", "html code", "source text")
@@ -37,6 +38,7 @@ class Look:
     role: str = ""
     list_id: str = ""
     level: int = 0
+    indent: int = 0  # of a list style that is a list of its own, though it looks nested
     run_style: int = 0
 
 
@@ -90,6 +92,8 @@ class Styles:
                 look = replace(look, run_style=self.run(properties, look.run_style))
         if heading := _HEADING_NAME.fullmatch(name):
             return replace(look, heading=int(heading[1] or 1))
+        if nested := _NESTED_LIST_NAME.fullmatch(name):
+            return replace(look, indent=int(nested[1]) - 1)
         if name in _CODE_RUNS:
             return replace(look, run_style=markdown.CODE)
         return replace(look, role=_ROLES.get(name, look.role))

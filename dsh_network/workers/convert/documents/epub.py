@@ -11,6 +11,8 @@ from dsh_network.workers.convert.rendered import Rendered
 
 # Chapters are XML, in which any element may close itself. To an HTML parser, <title/> would swallow the rest.
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link|col|input|area|wbr)\b)([\w:-]++)([^<>]*+)(?<=/)>")
+# Only the book's style sheet raises a note's number, which would else run into the word or figure before it.
+_NOTE_MARK = re.compile(r"(?<!<sup>)(<a\s(?=[^<>]*noteref)[^<>]*+>)(\d+)(?=</a>)")
 
 
 def read(package: Package, max_chars: int) -> Rendered:
@@ -18,7 +20,7 @@ def read(package: Package, max_chars: int) -> Rendered:
     if root is None:
         raise refusals.damaged("EPUB", "it does not say where its contents are")
     main = package.resolve("", root.get("full-path", ""))
-    book = package.xml(main)
+    book = package.metadata(main)
     items = {item.get("id"): item for item in book.iterfind("{*}manifest/{*}item")}
     spine = [items[key] for entry in book.iterfind("{*}spine/{*}itemref") if (key := entry.get("idref")) in items]
     texts = [
@@ -33,7 +35,7 @@ def read(package: Package, max_chars: int) -> Rendered:
     if not {package.resolve("", each.get("URI", "")) for each in locked}.isdisjoint(chapters):
         raise refusals.encrypted("EPUB", "locked by DRM")
     missing = [chapter for chapter in chapters if chapter not in package]
-    if missing and missing == chapters:
+    if missing == chapters and (missing or not spine):
         raise refusals.damaged("EPUB", "its chapters are missing")
 
     flow = Flow(max_chars)
@@ -41,7 +43,8 @@ def read(package: Package, max_chars: int) -> Rendered:
         if flow.full:
             break
         xhtml = decoding.decode(package.read(chapter, b""), "application/xhtml+xml")
-        flow.block(render_fragment(_SELF_CLOSED.sub(_with_end_tag, xhtml), "").strip())
+        html = _SELF_CLOSED.sub(_with_end_tag, _NOTE_MARK.sub(r"\1<sup>\2</sup>", xhtml))
+        flow.block(render_fragment(html, "").strip())
     warnings = [f"The file is damaged; chapters missing from it: {', '.join(missing)[:300]}"] if missing else []
     return Rendered(flow.text(), " ".join(book.findtext(f".//{DC_TITLE}", "").split()), warnings=warnings)
 

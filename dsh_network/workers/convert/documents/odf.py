@@ -114,7 +114,10 @@ class Walker:
             elif tag == f"{OFFICE}annotation":
                 runs.append(self.notes.mark(self._comment(child, flow)))
             elif str(tag).startswith(DRAW):
-                shapes.append(child)
+                if formula := self._formula(child):
+                    runs.append((formula, 0, url))
+                else:
+                    shapes.append(child)
             elif tag not in _UNREAD:
                 self._inline(child, style, web_address(child.get(_HREF, "")) or url, runs, shapes, flow)
             if child.tail:
@@ -172,10 +175,17 @@ class Walker:
             cells += [Cell(inner.text(), *spans)] * min(repeats(cell, "columns"), MAX_REPEATS)
         return [cells] * (min(repeats(row, "rows"), MAX_REPEATS) if any(cell.text for cell in cells) else 1)
 
+    def _embedded(self, element: Element) -> Element:
+        return self._package.optional_xml(self._package.resolve("", f"{element.get(_HREF, '#')}/content.xml"))
+
+    def _formula(self, frame: Element) -> str:
+        """One in a paragraph is part of its sentence."""
+        roots = map(self._embedded, frame.iterchildren(f"{DRAW}object"))
+        return "".join(mathml(root) for root in roots if local_name(root) == "math")
+
     def _object(self, element: Element, flow: Flow) -> None:
         """A formula, or a chart with the table of its values. One that holds further objects is not followed."""
-        part = self._package.resolve("", f"{element.get(_HREF, '#')}/content.xml")
-        root = self._package.optional_xml(part)
+        root = self._embedded(element)
         for inner in list(root.iter(f"{DRAW}object")):
             inner.clear()
         if local_name(root) == "math":

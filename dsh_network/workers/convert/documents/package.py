@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -37,6 +37,7 @@ _SAFE_PARSING: dict[str, Any] = {
 }
 # Strict Office Open XML differs from the usual kind, as far as text goes, in its namespaces alone.
 _STRICT_NAMESPACE = re.compile(rb"(?<==[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
+_BARE_AMPERSAND = re.compile(rb"&(?![#\w]+;|\x00)")
 _USUAL_NAMESPACE = rb"http://schemas.openxmlformats.org/\1/2006/"
 
 
@@ -68,7 +69,20 @@ class Package:
     def xml(self, name: str) -> Element:
         data = self.read(name)
         with _parsing(name):
-            return etree.fromstring(_usual(data).lstrip(), etree.XMLParser(**_SAFE_PARSING))
+            root = etree.fromstring(_usual(data).lstrip(), etree.XMLParser(**_SAFE_PARSING))
+        if (
+            root.getroottree().docinfo.internalDTD is not None
+        ):  # an entity that was not expanded would be a node, but no element
+            etree.strip_elements(root, etree.Entity, with_tail=False)
+        return root
+
+    def metadata(self, name: str) -> Element:
+        """What can be read of a part that holds none of the text. A bare `&` in a title must not cost the file."""
+        root = None
+        with suppress(etree.XMLSyntaxError):
+            data = _BARE_AMPERSAND.sub(b"&amp;", self.read(name, b"").lstrip())
+            root = etree.fromstring(data, etree.XMLParser(recover=True, **_SAFE_PARSING))
+        return etree.Element("absent") if root is None else root
 
     def optional_xml(self, name: str) -> Element:
         """An empty element stands in for a part that is missing or empty."""
@@ -113,7 +127,7 @@ class Package:
         return related(self.relations(""), "officeDocument") or next(usual, "")
 
     def title(self) -> str:
-        properties = self.optional_xml("meta.xml" if "meta.xml" in self else "docProps/core.xml")
+        properties = self.metadata("meta.xml" if "meta.xml" in self else "docProps/core.xml")
         return " ".join(properties.findtext(f".//{DC_TITLE}", "").split())
 
     def _chunks(self, name: str, max_bytes: int) -> Iterator[bytes]:
@@ -129,12 +143,15 @@ class Package:
             raise refusals.too_large(f"a part unpacks to over {MAX_RATIO} times its size, as a zip bomb does")
         if max_bytes < MAX_UNPACKED_BYTES and entry.file_size > max_bytes:
             raise refusals.too_large(f"a part unpacks to more than {max_bytes // 1_000_000} MB")
-        with self._zip.open(entry) as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                self._unpacked += len(chunk)
-                if self._unpacked > MAX_UNPACKED_BYTES:
-                    raise refusals.too_large(f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
-                yield chunk
+        try:
+            with self._zip.open(entry) as stream:
+                while chunk := stream.read(CHUNK_BYTES):
+                    self._unpacked += len(chunk)
+                    if self._unpacked > MAX_UNPACKED_BYTES:
+                        raise refusals.too_large(f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
+                    yield chunk
+        except self.FAULTS:
+            raise refusals.damaged("document", f"its part {name[:100]} is corrupt") from None
 
 
 def related(relations: dict[str, Relation], kind: str) -> str:

@@ -9,8 +9,8 @@ from pdf_inspector import PageMarkdown, TextItem
 from dsh_network.workers.convert import markdown
 from dsh_network.workers.convert.documents import refusals
 from dsh_network.workers.convert.documents.flow import Flow
-from dsh_network.workers.convert.documents.pdf import checks, columns
-from dsh_network.workers.convert.documents.pdf.second_reader import SecondReader
+from dsh_network.workers.convert.documents.pdf import checks, columns, forms, repairs
+from dsh_network.workers.convert.documents.pdf.second_reader import NARROW_SPACE, SecondReader
 from dsh_network.workers.convert.documents.pdf.streams import refuse_bombs
 from dsh_network.workers.convert.documents.pdf.write import PageWriter
 from dsh_network.workers.convert.rendered import Rendered
@@ -23,6 +23,8 @@ MIN_FILE_LETTERS = 50
 # The second reader replaces the layout only if it finds about as much text.
 MIN_REREAD_SHARE = 0.95
 MAX_NAMED_RANGES = 50
+# So many dot leaders make a table of contents or an index.
+MIN_CONTENTS_LINES = 3
 
 _PROBLEMS = {
     "scanned": "The PDF is partly scanned, and fetch does no OCR; not read",
@@ -57,10 +59,11 @@ def read(data: bytes, max_chars: int) -> Rendered:
     problems: dict[str, list[int]] = {problem: [] for problem in _PROBLEMS}
     texts = set()
     has_sound_page = False
+    is_annotated = b"/Widget" in data or b"/FreeText" in data  # packed objects hide these
     for page in pages:
         if count > 1:
             flow.block(f"<!-- Page {page.number} -->")
-        text, problem = _write(page, second, writer)
+        text, problem = _write(page, is_annotated, second, writer)
         texts.add(text)
         has_sound_page |= bool(text) and not problem
         if problem:
@@ -105,42 +108,58 @@ def _enough_pages(data: bytes, done: int, count: int, max_chars: int) -> list[_P
     return pages
 
 
-def _write(page: _Page, second: SecondReader, writer: PageWriter) -> tuple[str, str]:
+def _write(page: _Page, is_annotated: bool, second: SecondReader, writer: PageWriter) -> tuple[str, str]:
     """The page's text as it was read, and what was wrong with it."""
     texts = [item for item in page.items if item.item_type == "text"]
+    fields = [item for item in page.items if item.item_type == "form_field"]
+    entries = second.entries(page.number - 1) if fields or is_annotated else []
+    source, unplaced = forms.placed(page.layout.markdown if page.layout else "", fields, entries)
     writer.start(page.items)
-    if page.layout and page.layout.markdown.strip():
-        source, problem = page.layout.markdown, ""
-        _write_checked(page.number - 1, source, texts, second, writer)
-    else:
+    problem = ""
+    if not source.strip():
         source, problem = _reread(page, texts, second)
-        writer.plain(source)
-    return source + writer.finish(source), problem
+        writer.plain(_spaced(source, page, second))
+    elif not fields and (stored := _better_order(page.number - 1, source, texts, second)):
+        writer.reordered(_spaced(stored, page, second), source)
+    else:
+        writer.laid_out(_spaced(repairs.with_paragraphs(source, texts), page, second))
+        writer.plain("\n".join(checks.left_out(texts, checks.flat(source))))
+    return source + writer.finish(unplaced), problem
 
 
-def _write_checked(index: int, source: str, texts: list[TextItem], second: SecondReader, writer: PageWriter) -> None:
+def _spaced(text: str, page: _Page, second: SecondReader) -> str:
+    if repairs.lacks_spaces(text):
+        return repairs.respaced(text, second.page_text(page.number - 1, NARROW_SPACE) or "")
+    return text
+
+
+def _better_order(index: int, source: str, texts: list[TextItem], second: SecondReader) -> str:
+    """The text as it is stored, if that mends columns that the layout mixed up."""
     flat = checks.flat(source)
     faults = columns.find_faults(texts, checks.flat_prose(source) if "|---" in source else flat)
     if faults and (stored := second.page_text(index)):
         flat_stored = checks.flat(stored)
         if faults.are_mended_in(flat_stored) and len(flat_stored) > MIN_REREAD_SHARE * len(flat):
-            writer.reordered(stored, source)
-            return
-    writer.laid_out(source)
-    writer.plain("\n".join(checks.left_out(texts, flat)))
+            return stored
+    return ""
 
 
 def _reread(page: _Page, texts: list[TextItem], second: SecondReader) -> tuple[str, str]:
     """For a page that the layout gave up on, or found empty."""
     reason = page.layout.ocr_reason if page.layout else None
-    stored = second.page_text(page.number - 1)
-    text = stored or "\n".join(item.text for item in texts)
+    drawn = repairs.in_lines(texts)
+    is_contents = len(repairs.LEADER.findall(drawn)) >= MIN_CONTENTS_LINES
+    # pypdf loses the spaces and the order of right-to-left text, and is slow over rows of dots.
+    stored = drawn if is_contents or repairs.is_right_to_left(drawn) else second.page_text(page.number - 1)
+    text = stored or drawn
     if checks.is_garbled(text):
         return "", "garbled"
     is_pictured = reason in ("scanned", "vector_text") or (not text and second.has_picture(page.number - 1))
     if is_pictured and checks.letters(text) < MIN_PAGE_LETTERS:
         return text, "scanned"
-    if reason == "suspected_garbled_text":
+    # The layout also suspects a table of contents for its dots, and a form for its values.
+    has_other_cause = is_contents or any(item.item_type == "form_field" for item in page.items)
+    if reason == "suspected_garbled_text" and (not has_other_cause or "\ufffd" in drawn):
         return text, "suspect" if text else "garbled"
     return text, "damaged" if stored is None and not text else ""
 

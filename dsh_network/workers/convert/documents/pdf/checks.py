@@ -5,8 +5,10 @@ from unicodedata import normalize
 
 from pdf_inspector import TextItem
 
-# The layout leaves out page numbers on purpose.
+# The layout leaves out page numbers on purpose, and with them any number that stands alone.
 MAX_DROPPED_LETTERS = 12
+# A number that stands higher, and is not on the first line, is no page number.
+FOOTER_POINTS = 150
 MAX_GARBLED_SHARE = 0.3
 
 _NO_LETTER = re.compile(r"[^\w<\]]+|</?(?:u|s|su[bp])>|\]\(http[^)\s]*\)|[_<\]]")
@@ -32,6 +34,10 @@ def flat_prose(source: str) -> str:
 
 
 def left_out(texts: list[TextItem], flat_source: str) -> list[str]:
-    if letters(" ".join(item.text for item in texts)) - len(flat_source) <= MAX_DROPPED_LETTERS:
+    dropped = letters(" ".join(item.text for item in texts)) - len(flat_source)
+    if dropped <= 0:
         return []
+    if dropped <= MAX_DROPPED_LETTERS:
+        top = max(item.y for item in texts)
+        texts = [item for item in texts if item.text.strip().isdecimal() and FOOTER_POINTS < item.y < top - 5]
     return [text for text in dict.fromkeys(item.text for item in texts) if flat(text) not in flat_source]

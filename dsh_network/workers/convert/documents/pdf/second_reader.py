@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.workers.convert.documents import refusals
+from dsh_network.workers.convert.documents.pdf import forms
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
 
 # pypdf takes about a second for each megabyte of a page's drawing commands.
 MAX_CONTENT_BYTES = 3_000_000
+# In thousandths of an em, in place of the font's own.
+NARROW_SPACE = 100
 
 
 class SecondReader:
@@ -34,16 +37,23 @@ class SecondReader:
             raise refusals.damaged("PDF", "its list of pages is empty, corrupt or runs in a loop")
         return str((metadata and metadata.title) or ""), count
 
-    def page_text(self, index: int) -> str | None:
+    def page_text(self, index: int, space_width: int | None = None) -> str | None:
         """None if the page cannot be read."""
         try:
             page = self._opened().pages[index]
             content = page.get_contents()
             if content is not None and len(content.get_data()) > MAX_CONTENT_BYTES:
                 return None
-            return page.extract_text().strip()
+            return page.extract_text(space_width=space_width).strip()
         except Exception:
             return None
+
+    def entries(self, index: int) -> list[forms.Entry]:
+        try:
+            annotations = self._opened().pages[index].annotations or ()
+            return list(forms.entries([found for each in annotations if isinstance(found := each.get_object(), dict)]))
+        except Exception:
+            return []
 
     def has_picture(self, index: int) -> bool:
         try:

@@ -1,6 +1,7 @@
 """Puts a page through the Markdown writer. pdf-inspector's own Markdown has HTML tags in it, and escapes nothing."""
 
 import re
+from collections import deque
 from statistics import median
 
 from pdf_inspector import TextItem
@@ -9,18 +10,21 @@ from dsh_network.workers.convert import markdown
 from dsh_network.workers.convert.documents.flow import Flow
 from dsh_network.workers.convert.documents.pdf.checks import flat
 from dsh_network.workers.convert.documents.pdf.links import link_labels
+from dsh_network.workers.convert.documents.pdf.repairs import LEADER, repaired
 from dsh_network.workers.convert.markdown import Cell
 
 # Of the usual line's length. A shorter line ends its paragraph.
 FULL_LINE = 0.7
 # On a page whose columns were mixed up, a table with a longer cell is those columns.
 MAX_CELL_CHARS = 200
+MAX_RUNNING_HEAD_POINTS = 12
 
 _BLOCK = re.compile(
     r"^```.*\n(?P<code>(?s:.*?))\n```$|(?P<table>(?:^\|.*\|$\n?){2,})|^.+(?:\n(?![|#]|```).+)*", re.MULTILINE
 )
 _HEADING = re.compile(r"(#{1,6}) (.*)\n?")
 _ITEM = re.compile(r" *(-|[0-9]{1,3}[.)]) +(?=\S)")
+_NUMBER = re.compile(r"\d+|\b[ivxl]+\b")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _TAG = re.compile(r"<(/?)(u|s|sup|sub|a[0-9]+)>")
 _TAG_STYLES = {"u": 0, "s": markdown.STRIKE, "sup": markdown.SUP, "sub": markdown.SUB}
@@ -29,8 +33,6 @@ _STARRED = re.compile(r"\S*\*\S*")
 _STAR = "\x00"  # stands for a star that is text
 _PUNCTUATION = ".,;:!?()[]*\"'“”‘’"
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,40}+)- ([^\W\d_]{2,40}+)")
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_LIGATURE = re.compile(f"[{''.join(_LIGATURES)}]")
 
 
 class PageWriter:
@@ -38,6 +40,7 @@ class PageWriter:
         self._flow = flow
         self._words: set[str] = set()
         self._items: list[TextItem] = []
+        self._first_lines: deque[str] = deque(maxlen=2)  # left and right pages have their own
         self._unplaced: dict[str, str] = {}  # the label of each link on the page, by its address
         self._addresses: dict[str, str] = {}  # by the tag that marks a label in the text
 
@@ -51,14 +54,15 @@ class PageWriter:
         self._addresses = {}
 
     def laid_out(self, source: str) -> None:
-        self._blocks(self._with_links(self._mended(_without_emphasis(source, self._items))))
+        source = self._without_running_head(_without_emphasis(source, self._items))
+        self._blocks(self._with_links(self._mended(source)))
 
     def plain(self, text: str) -> None:
         """Lines as they stand on the page, joined where one runs on to the next."""
         lines = [line for line in map(markdown.squeeze, text.splitlines()) if line]
         if lines:
             full = max(FULL_LINE * median(map(len, lines)), 25)
-            joined = "".join(line + (" " if len(line) >= full else "\n") for line in lines)
+            joined = "".join(line + (" " if len(line) >= full and not LEADER.search(line) else "\n") for line in lines)
             for paragraph in self._mended(joined).splitlines():
                 self._flow.paragraph(markdown.text(paragraph))
 
@@ -82,15 +86,25 @@ class PageWriter:
         self.plain("\n".join(prose))
         self._blocks("\n\n".join(unwritten.values()))
 
-    def finish(self, source: str) -> str:
-        """Lists filled form fields, and the links that found no place in the text. Returns what it wrote."""
-        fields = [item.text for item in self._items if item.item_type == "form_field"]
-        flat_source = flat(source) if fields else ""
-        written = [markdown.text(text) for text in fields if flat(text) not in flat_source]
+    def finish(self, entries: list[str]) -> str:
+        """Lists the form's entries and the links that found no place in the text. Returns what it wrote."""
+        written = list(map(markdown.text, entries))
         written += [markdown.inline([(label or url, 0, url)]) for url, label in self._unplaced.items()]
         for inline in written:
             self._flow.item(0, "", inline)
         return "".join(written)
+
+    def _without_running_head(self, source: str) -> str:
+        """Small print that opens page after page stays as text. As a heading it would fill the outline."""
+        first_line = source.partition("\n")[0]
+        key = flat(_NUMBER.sub("", first_line))
+        is_repeated = key in self._first_lines
+        self._first_lines.append(key)
+        if is_repeated and _HEADING.match(first_line):
+            top = max((item for item in self._items if item.item_type == "text"), key=lambda item: item.y, default=None)
+            if top and top.font_size <= MAX_RUNNING_HEAD_POINTS:
+                return source.lstrip("# ")
+        return source
 
     def _with_links(self, source: str) -> str:
         if "```" not in source:
@@ -124,8 +138,7 @@ class PageWriter:
         self._flow.block("\n".join(written).strip())
 
     def _mended(self, text: str) -> str:
-        """With plain letters for ligatures, and words whole that the end of a line broke."""
-        text = _LIGATURE.sub(lambda match: _LIGATURES[match[0]], text)
+        text = repaired(text, self._items)
         return _BROKEN_WORD.sub(self._whole_word, text) if "- " in text else text
 
     def _whole_word(self, match: re.Match[str]) -> str:
