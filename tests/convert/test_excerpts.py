@@ -148,3 +148,16 @@ def test_passages_fit_the_limit_and_lie_at_their_offsets(pieces, limit):
     assert paging.length(excerpt.content) <= limit
     for item in excerpt.items:
         assert page_at(text, item["offset"]).startswith(item["text"])
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [("缓存过\n期之后", "过期"), ("partic- ularly", "particularly"), ("1234567", "1,234,567"), ("$1,250", "1250")],
+)
+def test_find_sees_through_line_breaks_and_separators(written, words):
+    assert written in find(sections("Other.", written), words).items[0]["text"]
+
+
+def test_a_passage_of_a_pdf_names_its_page():
+    text = f"<!-- Page 1 -->\n\n{FILLER}<!-- Page 2 -->\n\n{FILLER}# Tides\n\nThe buoy is red."
+    assert find(text, "buoy").content.startswith(f"[offset {text.index('# Tides')}] Tides (page 2)\n")

@@ -205,3 +205,49 @@ def test_corpus(folder):
         assert [each for each in case["mustInclude"] if each not in flat] == [], case["file"]
         if "items" in case:
             assert numbers(text) == list(range(1, case["items"] + 1)), case["file"]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Tue, 02 Jan 2024",
+        "January 2, 2024",
+        "2024/01/02 10:00",
+        "2024-01-02 10:00:00 UTC",
+        "Mon, 01 Jan 2024 23:30:00 -05:00",
+        "Wed, 03 Jan 2024 00:30:00 GMT+0800",
+    ],
+)
+def test_dates_as_publishers_spell_them(date):
+    assert written(f"<title>A</title><pubDate>{date}</pubDate>") == "A\n\n2024-01-02"
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        "<content:encoded><![CDATA[<p>&nbsp;</p>]]></content:encoded>",
+        '<content type="image/png">iVBORw0KGgo=</content>',
+        '<content xmlns="http://search.yahoo.com/mrss/"><credit>Ada</credit></content>',
+    ],
+)
+def test_a_field_without_text_does_not_hide_the_body(decoy):
+    assert written(f"<title>A</title>{decoy}<description>B</description>") == "A\n\nB"
+
+
+def test_a_title_may_name_tags_and_spell_an_emoji_in_halves():
+    assert written("<title>Use &lt;div> or &lt;p> &#55357;&#56832;</title>") == r"Use \<div> or \<p> 😀"
+
+
+def test_an_item_within_a_body_is_no_item():
+    assert written("<title>A</title><content><item>B</item></content>") == "A\n\nB"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "<feed><title>Shop</title><product><id>1</id></product></feed>",
+        "<rss><channel><title>Shop</title><item><g:price>3</g:price></item></channel></rss>",
+    ],
+)
+def test_records_under_the_root_of_a_feed_are_not_lost(source):
+    assert convert(source, "application/xml").content == source

@@ -1,5 +1,6 @@
 """The passages of a text that best match some words, each with its heading and offset."""
 
+import re
 from typing import Any
 
 from dsh_network.protocol import paging
@@ -14,6 +15,8 @@ WEAKEST_SHARE = 0.2
 SHORTEST_CHARS = 120
 GAP = "\n\n"
 
+_PAGE_MARKER = re.compile(r"<!-- Page ([0-9]{1,9}) -->")
+
 
 def find(text: str, words: str, limit: int) -> Excerpt:
     wanted = terms(words)
@@ -27,13 +30,14 @@ def find(text: str, words: str, limit: int) -> Excerpt:
     for start, end, heading in good:
         title = heading.title if heading else ""
         # The offset is not known until the passage is cut to fit, so the label is measured with the largest.
-        widest = _label(2 * end, title)
+        page = _page(text, start, end)
+        widest = _label(2 * end, title + page)
         if items and room - paging.length(widest) < SHORTEST_CHARS:
             break
         is_labelled = 2 * paging.length(widest) <= room or bool(items)
         start, end = _narrow(text, start, end, room - is_labelled * paging.length(widest), wanted)
         offset, quoted = paging.length(text[:start]), text[start:end]
-        blocks.append(_label(offset, title) + quoted if is_labelled else quoted)
+        blocks.append(_label(offset, title + page) + quoted if is_labelled else quoted)
         items.append({"heading": title, "offset": offset, "text": quoted})
         room -= paging.length(blocks[-1]) + len(GAP)
     more = ("More passages match; raise the limit or add words",) if len(good) > len(items) else ()
@@ -41,7 +45,13 @@ def find(text: str, words: str, limit: int) -> Excerpt:
 
 
 def _label(offset: int, title: str) -> str:
-    return f"[offset {offset}] {title}".rstrip() + "\n"
+    return f"[offset {offset}] {title.strip()}".rstrip() + "\n"
+
+
+def _page(text: str, start: int, end: int) -> str:
+    """Where a PDF's passage starts, so that it can be cited. One that shows a page's marker needs no more."""
+    marker = _PAGE_MARKER.match(text, max(text.rfind("<!-- Page ", 0, end), 0))
+    return f" (page {marker[1]})" if marker and marker.start() < start else ""
 
 
 def _narrow(text: str, start: int, end: int, room: int, wanted: list[Term]) -> tuple[int, int]:

@@ -32,14 +32,20 @@ _TOKEN = re.compile(rf"([{_UNSPACED}]+)|[0-9]+(?:[.,][0-9]+)+|(?:{_LETTER}|[{_AC
 _LETTERS = re.compile(f"{_LETTER}+")
 _SHORT_WORD_ENDINGS = ("s", "es", "d", "ed", "ing")
 _IGNORED = re.compile(rf"[{_ACCENTS}\\]")  # a backslash is Markdown's escape
+_THOUSANDS_COMMA = re.compile(r",(?<=[0-9],)(?=[0-9]{3}(?![0-9]))")
+# As in a PDF, where a line ended: `partic- ularly`, but not `pre- and post-war`.
+_BROKEN_WORD = re.compile(r"- (?<=[^\W\d_]- )(?!(?:and|or|to|und|oder)\b)(?=[a-zß-ÿа-я]{2})")
+# Lines in these scripts break anywhere, and titles are often spaced out.
+_WRAP = re.compile(rf"[ \r\n](?<=[{_UNSPACED}][ \r\n])\n?(?=[{_UNSPACED}])")
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _ENDING = re.compile(r"(?:ations?|ions?|ings?|ments?|ie[sd]|e[sd]|ly|[esy])$|[аеиоуыэюя]{1,2}[вмх]?и?$")
 
 
 def fold(text: str) -> str:
+    text = _BROKEN_WORD.sub("", _THOUSANDS_COMMA.sub("", text))
     if text.isascii():
         return text.lower().replace("\\", "")
-    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    text = _WRAP.sub("", _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold()))
     for letter, plain in _UNDECOMPOSED.items():
         text = text.replace(letter, plain)
     return text

@@ -25,6 +25,8 @@ BODY_HEADING_LEVEL = 3
 GAP = "\n\n"
 
 _ADDRESS = re.compile(r"(?!javascript:|vbscript:|data:)[a-z][a-z0-9+.-]+:", re.IGNORECASE)
+# Such as `GMT+08:00`, which the parser of RFC 822 dates would ignore.
+_ZONE = re.compile(r" (?:GMT|UTC)?([-+])(\d\d):?(\d\d)$")
 _UNSAFE_IN_ADDRESS = re.compile(r"[\s<>]")
 
 
@@ -85,9 +87,14 @@ def _address(link: str) -> str:
 
 
 def _date(text: str) -> str:
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+    usual = _ZONE.sub(r" \1\2\3", text.upper().removesuffix(" UTC").replace("/", "-"))
+    for parse, spelling in (
+        (datetime.fromisoformat, text.upper()),
+        (datetime.fromisoformat, usual),
+        (parsedate_to_datetime, usual if ":" in usual else f"{usual} 00:00"),
+    ):
         try:
-            moment = parse(text.upper())
+            moment = parse(spelling)
             day = (moment.astimezone(UTC) if moment.tzinfo else moment).date()
         except (ValueError, OverflowError):
             continue

@@ -6,7 +6,7 @@ from html import unescape
 from xml.etree.ElementTree import Element
 
 from dsh_network.workers.convert.feeds import tree
-from dsh_network.workers.convert.feeds.model import Body, Feed, Item, absolute, guess_body
+from dsh_network.workers.convert.feeds.model import Body, Feed, Item, absolute, guess_body, unescape_entities
 
 # The prefix by which fields are named here, whichever one a feed binds to the namespace.
 PREFIXES = {
@@ -29,24 +29,44 @@ CATEGORY = ("category", "dc:subject")
 ABOUT = ("description", "subtitle", "tagline")
 BODY = ("content:encoded", "encoded", "content", "description", "summary")
 SPARE_BODY = ("dc:description", "media:description", "itunes:summary")
+# Entries with none of these would all be written as empty.
+KNOWN = (*TITLE, *BODY, *SPARE_BODY, *ITEM_DATE, *AUTHOR, "link", "guid", "enclosure")
+# The parts of an Atom feed's head that have parts of their own.
+ATOM_HEAD = ("title", "subtitle", "rights", "author", "contributor")
 
+_END_TAG = re.compile(r"</[a-z]|/>", re.IGNORECASE)
+_EMPTY_HTML = re.compile(r"(?:\s|&nbsp;|</?(?:p|div|span|br)\b[^<>]*+>)*+", re.IGNORECASE)
 _TAG = re.compile(r"<(?:(br|/?p|/?div)|/?[a-z])[^<>]*+>", re.IGNORECASE)
 
 
 def read(utf8: bytes, url: str) -> Feed | None:
-    """None for other XML with the same root, such as an RDF ontology."""
+    """None for other XML with the same root, such as an RDF ontology or a list of products."""
     root, is_malformed = tree.parse(utf8)
     names = _Names(root)
     top = _Fields(root, names, url)
     channel = next((_Fields(each, names, url, top.xml_base) for each in top.all("channel")), None)
-    entries = _take_entries(root, names)
-    if not (channel or entries or (top.text(*TITLE) and names[root.tag] == "feed")):
-        return None
+    entries = _take_entries(root, names) if is_malformed else _outermost_entries(root, names)
     head = channel or top
+    if entries:
+        is_feed = any(not len(each) or _Fields(each, names, url).has_any(*KNOWN) for each in entries)
+    else:
+        is_feed = bool(channel or (names[root.tag] == "feed" and top.text(*TITLE) and not top.has_records()))
+    if not is_feed:
+        return None
     items = (_item(_Fields(each, names, url, head.xml_base)) for each in entries)
     about = head.body(head.base, *ABOUT)
     links = head.link("alternate"), head.link("self")
     return Feed(head.title(), *links, head.text(*FEED_DATE), about, items, len(entries), is_malformed)
+
+
+def _outermost_entries(root: Element, names: "_Names") -> list[Element]:
+    entries, pending = [], [root]
+    while pending:
+        if names[(each := pending.pop()).tag] in ENTRY:
+            entries.append(each)
+        else:
+            pending += reversed(each)
+    return entries
 
 
 def _take_entries(root: Element, names: "_Names") -> list[Element]:
@@ -96,8 +116,23 @@ class _Fields:
         self._names = names
         self._children: dict[str, list[Element]] = {}
         for child in element:
-            for each in child if names[child.tag] == "media:group" else (child,):
-                self._children.setdefault(names[each.tag], []).append(each)
+            self._add(child)
+            if names[child.tag] in ("media:group", "media:content"):
+                for each in child:
+                    self._add(each)
+
+    def _add(self, element: Element) -> None:
+        name = self._names[element.tag]
+        if ":" not in name and (prefix := PREFIXES.get(element.get("xmlns", ""))):
+            name = f"{prefix}:{name}"
+        self._children.setdefault(name, []).append(element)
+
+    def has_any(self, *names: str) -> bool:
+        return not self._children.keys().isdisjoint(names)
+
+    def has_records(self) -> bool:
+        """Whether a child with children of its own is none of Atom's, nor an extension with a prefix."""
+        return any(len(found[0]) for name, found in self._children.items() if name not in ATOM_HEAD and ":" not in name)
 
     def all(self, *names: str) -> Iterator[Element]:
         return (each for name in names for each in self._children.get(name, ()))
@@ -107,6 +142,9 @@ class _Fields:
 
     def title(self) -> str:
         title = self.body("", *TITLE)
+        is_guessed = not any(len(each) or each.get("type") for each in self.all(*TITLE))
+        if title.is_html and is_guessed and not _END_TAG.search(title.source):  # such as "When to use <div> or <p>"
+            return unescape_entities(title.source)
         return unescape(_TAG.sub(lambda tag: " " if tag[1] else "", title.source)) if title.is_html else title.source
 
     def author(self) -> str:
@@ -127,10 +165,10 @@ class _Fields:
     def body(self, base: str, *names: str) -> Body:
         for each in self.all(*names):
             source = tree.inner_html(each) if len(each) else each.text or ""
-            if not source.strip():
+            kind = each.get("type", "").lower()
+            if _EMPTY_HTML.fullmatch(source) or kind.startswith(("image/", "audio/", "video/")):
                 continue
             base = absolute(self.base, each.get("xml:base", "")) or base
-            kind = each.get("type", "").lower()
             if len(each) or "html" in kind:
                 return Body(source, True, base)
             return Body(source) if kind in ("text", "text/plain") else guess_body(source, base)
