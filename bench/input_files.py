@@ -3,11 +3,11 @@
 import io
 import random
 import zipfile
-import zlib
 from collections.abc import Mapping
 
 from bench.inputs import END, START, cells, paragraph, sentence
 from bench.origin import TYPES
+from tests.convert.documents import pdf_files
 
 PDF_LINES = 30
 CHAPTER_PARAGRAPHS = 50
@@ -20,26 +20,9 @@ def archive(size: int) -> bytes:
 
 
 def pdf(pages: int) -> bytes:
-    kids = " ".join(f"{4 + 2 * page} 0 R" for page in range(pages))
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count {pages}/Kids[{kids}]>>".encode(),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-    ]
     lines = [START, *map(sentence, range(pages * PDF_LINES - 2)), f"It ends with a {END}."]
-    for page in range(pages):
-        shown = "".join(f"({line}) Tj T* " for line in lines[page * PDF_LINES : (page + 1) * PDF_LINES])
-        stream = zlib.compress(f"BT /F 11 Tf 14 TL 72 700 Td {shown}ET".encode())
-        facts = f"/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * page} 0 R"
-        objects.append(f"<</Type/Page{facts}>>".encode())
-        objects.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%b\nendstream" % (len(stream), stream))
-    file, places = bytearray(b"%PDF-1.4\n"), bytearray(b"0000000000 65535 f \n")
-    for number, body in enumerate(objects, 1):
-        places += b"%010d 00000 n \n" % len(file)
-        file += b"%d 0 obj\n%b\nendobj\n" % (number, body)
-    size = len(objects) + 1
-    ending = b"xref\n0 %d\n%btrailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n"
-    return bytes(file + ending % (size, places, size, len(file)))
+    contents = (pdf_files.lines(lines[first : first + PDF_LINES]) for first in range(0, len(lines), PDF_LINES))
+    return bytes(pdf_files.pdf(*contents))
 
 
 def _zip(files: Mapping[str, str | bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
