@@ -92,7 +92,7 @@ class ServerSettings:
     max_body_bytes: int = _setting(50_000_000, values.positive, "Largest body of a fetch or an http call, inflated")
     max_jobs: int = _setting(4096, values.positive, "Calls in flight; one more is refused as `overloaded`")
     max_bytes_in_flight: int = _setting(
-        1_000_000_000, values.positive, "Bytes of bodies being sent or waiting for conversion, likewise"
+        1_000_000_000, values.positive, "Bytes of bodies being sent, received or converted, likewise"
     )
     origin_concurrency: int = _setting(32, values.positive, "Simultaneous requests to one origin")
     host_rates: dict[str, float] = _setting(

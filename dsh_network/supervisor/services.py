@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable
 import trio
 
 from dsh_network.cache_actor.actor import Cache
-from dsh_network.protocol.messages.fetch import Progress
+from dsh_network.protocol.messages.fetch import Pause, Progress, Spooled
 from dsh_network.protocol.messages.proof import ExpectSolve, Solve
 from dsh_network.protocol.settings import ServerSettings
 from dsh_network.runtime import system
@@ -33,6 +33,7 @@ class Services:
         self.on_progress: Callable[[Progress], None] | None = None
         self.calls: set[trio.CancelScope] = set()  # those in flight
         self.bytes_in_flight = 0
+        self.spools: dict[str, int] = {}  # of the requests in flight, with their share of those bytes
         self.is_draining = False
         self.log = log = Log(enabled=is_server and settings.log != "off")
         self.metrics = Metrics()
@@ -42,7 +43,7 @@ class Services:
 
         cores = system.usable_cores()
         fetchers = (settings.fetch_workers or max(2, cores // 2)) if is_server else 1
-        self.fetch = ManyAtOncePool(nursery, log, "fetch", [WORKERS + "fetch"], fetchers, handle=self._progress)
+        self.fetch = ManyAtOncePool(nursery, log, "fetch", [WORKERS + "fetch"], fetchers, handle=self._take_news)
         self.search = ManyAtOncePool(nursery, log, "search", [WORKERS + "search"], 1, handle=self._solve)
 
         def converters(name: str, size: int, idle_seconds: float = math.inf) -> OneAtATimePool:
@@ -63,9 +64,15 @@ class Services:
         )
         self.pools: tuple[Pool, ...] = (self.fetch, self.pages, self.documents, self.search, self.solvers)
 
-    async def _progress(self, progress: Progress) -> None:
-        if self.on_progress:
-            self.on_progress(progress)
+    async def _take_news(self, news: Pause | Spooled | Progress) -> None:
+        if isinstance(news, Pause):
+            self.origins.pause(news.origin, news.milliseconds)
+        elif isinstance(news, Spooled):
+            if news.spool in self.spools:
+                self.bytes_in_flight += news.size - self.spools[news.spool]
+                self.spools[news.spool] = news.size
+        elif self.on_progress:
+            self.on_progress(news)
 
     async def _solve(self, request: ExpectSolve | Solve) -> object:
         if isinstance(request, ExpectSolve):

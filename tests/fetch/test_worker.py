@@ -13,7 +13,7 @@ import trio
 from dsh_network.protocol import framing
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.blob import INLINE_BYTES
-from dsh_network.protocol.messages.fetch import Download, Progress, Request
+from dsh_network.protocol.messages.fetch import Download, Pause, Progress, Request
 from dsh_network.runtime import blobs, system
 from dsh_network.runtime.link import Link
 from tests.net.support import OPEN, raw, until
@@ -176,7 +176,8 @@ async def test_a_busy_origins_wish_is_passed_on(worker, origin):
     url = origin.serve("/", status=429, headers={"Retry-After": "3"})
     error = await failure(worker.download(url))
     assert (error.retryable, error.retry_after_ms) == (True, 3000)
-    assert (await worker.request(url)).retry_after_ms == 3000
+    await worker.request(url)
+    assert worker.told == [Pause(origin.url, 3000)] * 2
 
 
 async def test_two_thousand_requests_wait_at_once_and_each_gets_its_own_answer(worker, nursery):

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import socket
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from dsh_network.supervisor.origins import Origins
 from tests.support.faults import busy_pid, endless_conversion
 from tests.support.origin import running_origin
 from tests.support.pages import TEXT, Gate, article
-from tests.support.server import PRIVATE, running_server, wait_until
+from tests.support.server import PRIVATE, raw_call, running_server, wait_until
 
 A, B = parse_url("https://a.example.com/"), parse_url("https://b.example.org/")
 
@@ -49,6 +50,19 @@ def test_past_the_limit_on_bytes_a_call_is_refused(origin):
         server.request("POST", "/shutdown")
 
 
+def test_bodies_that_are_still_arriving_count_towards_that_limit(origin):
+    def endless(exchange):
+        exchange.reply(b"x" * 4_000_000, content_type=TEXT, headers={"Content-Length": 9_000_000})
+        exchange.stall()
+
+    url = origin.serve("/a", article())
+    with running_server(max_bytes_in_flight=2_000_000) as server:
+        with socket.create_connection(("127.0.0.1", server.port)) as caller:
+            caller.sendall(raw_call("/invoke", {"argv": ["fetch", origin.route("/big", endless), PRIVATE]}))
+            wait_until(lambda: server.fetch(url).get("errorCode") == "overloaded")
+        wait_until(lambda: server.fetch(url)["status"] == "ok")
+
+
 def test_two_thousand_simultaneous_fetches_all_succeed():
     gate = Gate()
     with (
@@ -71,8 +85,10 @@ def test_two_thousand_simultaneous_fetches_all_succeed():
 
 @pytest.mark.parametrize(("verb", "status"), [("fetch", 429), ("http", 503), ("download", 429)])
 def test_retry_after_pauses_the_origin_for_every_caller(origin, verb, status):
-    with running_server() as server:
-        server.invoke(verb, origin.serve("/busy", "later", status, headers={"Retry-After": 3600}), PRIVATE)
+    with running_server() as server, running_origin() as other:
+        busy = origin.serve("/busy", "later", status, headers={"Retry-After": 3600})
+        server.invoke(verb, other.serve("/to", status=302, headers={"Location": busy}), PRIVATE)
+        assert server.fetch(other.serve("/a", article()))["status"] == "ok"
         refused = server.fetch(origin.serve("/a", article()))
         assert (refused["errorCode"], origin.count("/a")) == ("rate_limited", 0)
         assert 25_000 < refused["retryAfterMs"] <= 60_000

@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from dsh_network.supervisor.logs import BACKLOG_LINES
@@ -81,5 +83,11 @@ def test_doctor_reports_settings_and_problems_but_no_secret(server):
         "searxngUrl=https://searx.example/ apiKeys=["
     )
     assert "brave=no key" in entry["summary"]
-    named = ["DSH_NETWORK_MAX_REDIRECTS", "DSH_NETWORK_BRAVE_API_KEY", "nope"]
+    named = ["DSH_NETWORK_MAX_REDIRECTS", "nope", "DSH_NETWORK_BRAVE_API_KEY"]
     assert all(name in warning for name, warning in zip(named, entry["warnings"], strict=True))
+
+
+@pytest.mark.parametrize("proxy", ["http://me:hush/hush@gate:8", "me:hush/hush@gate:8", "me:hush@gate:8"])
+def test_doctor_hides_a_proxys_password(proxy):
+    report = subprocess.check_output([*CLI, "doctor"], env=os.environ | {"HTTP_PROXY": proxy}, text=True, timeout=60)
+    assert "gate:8" in report and "hush" not in report

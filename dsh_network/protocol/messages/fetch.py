@@ -51,7 +51,6 @@ class Response:
     size: int
     private: bool  # no-store, no-cache or private: for this caller alone
     fresh_seconds: float | None  # the origin's own limit on freshness
-    retry_after_ms: int | None
 
 
 @message
@@ -86,3 +85,19 @@ class Progress:
 
     done: int
     total: int | None
+
+
+@message
+class Spooled:
+    """A worker tells the supervisor how much of a large body has come. Answered by None."""
+
+    spool: str
+    size: int
+
+
+@message
+class Pause:
+    """A worker tells the supervisor that an origin has asked to be left alone. Answered by None."""
+
+    origin: str
+    milliseconds: int

@@ -7,7 +7,8 @@ import urllib.request
 from collections.abc import Iterator
 
 from dsh_network.protocol import VERSION, settings
-from dsh_network.protocol.engines import ENGINES, entry_for, key_for, options
+from dsh_network.protocol.engines import ENGINES, key_for
+from dsh_network.protocol.engines.targets import target_for
 from dsh_network.protocol.envelope import Entry, entry
 from dsh_network.protocol.settings import CallSettings, Scope
 from dsh_network.runtime import system
@@ -15,7 +16,7 @@ from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.jobs.sitemap import portal_count
 
 # A URL's userinfo and query, where a password or a gateway's key may stand.
-_SECRETS_IN_URL = re.compile(r'[^/"]*@|\?[^"]*')
+_SECRETS_IN_URL = re.compile(r'(?<=//)[^"]*@|^[^"/]*(?:/[^"/][^"]*)?@|\?[^"]*')
 
 
 async def run(job: Job) -> Entry:
@@ -64,13 +65,12 @@ def _values(scope: Scope) -> Iterator[tuple[str, str]]:
 
 def _problems(call: CallSettings) -> Iterator[str]:
     for name in call.search_engines:
-        engine = ENGINES.get(name)
-        if engine is None:
+        if name not in ENGINES:
             yield f"unknown engine id {name!r} in the chain; there are {', '.join(ENGINES)}"
-        elif engine.credential == "required" and engine.key_noun != "cookie" and not key_for(name, call):
-            yield f"{name} is in the chain but has no {engine.key_noun}: set {engine.key_variable}"
-    for engine in ENGINES.values():
-        if isinstance(given := entry_for(engine.id, call.engine_options), dict):
-            yield from (f"{engine.id}: {complaint}" for complaint in options.check(engine.options, given)[1])
+    for name in ENGINES:
+        target = target_for(name, call)
+        yield from (f"{name}: {complaint}" for complaint in target.warnings)
+        if target.problem and (name in call.search_engines or target.problem.code != "engine_key"):
+            yield f"{name}: {target.problem}"
     if call.workspace_dir and not os.path.isdir(os.path.expanduser(call.workspace_dir)):
         yield f"the workspace {call.workspace_dir} is not a folder yet"

@@ -10,7 +10,7 @@ from dsh_network.protocol import paging
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.convert import Convert, Converted
 from dsh_network.protocol.messages.fetch import Download, Request, Response
-from dsh_network.protocol.urls import Url, parse_url
+from dsh_network.protocol.urls import Url
 from dsh_network.runtime import blobs
 from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.pool import HEAVY
@@ -20,7 +20,6 @@ from dsh_network.supervisor.pool_kinds import Recalled
 LARGE_BODY_BYTES = 2_000_000
 # A request is sent only if the queue for conversion would take under this share of the call's remaining time.
 QUEUE_SHARE = 0.5
-PAUSING_STATUSES = (429, 503)
 LAST_MOMENT_SECONDS = 0.02
 
 
@@ -29,22 +28,18 @@ async def ask_origin(job: Job, url: Url, request: Request | Download) -> Any:
     services, repeatable = job.services, job.call.is_repeatable
     began = time.monotonic()
     place = await (services.origins.enter(url) if repeatable else _enter_in_time(job, url))
+    file = request.spool if isinstance(request, Request) else request.part
+    services.spools[file] = 0
     try:
         began = services.metrics.end_stage("origin_queue", began)
         if isinstance(request, Request):
             # Under overload, fetching what would time out in the queue takes the CPU from what would not.
             services.pages.check_room(_seconds_left() * QUEUE_SHARE)
-        file = request.spool if isinstance(request, Request) else request.part
         answer = await services.fetch.ask(request, repeatable=repeatable, leftovers=file, affinity=url.host)
-    except NetworkError as error:
-        if error.retry_after_ms and error.code != "overloaded":  # a download's error status
-            services.origins.pause(url.origin, error.retry_after_ms)
-        raise
     finally:
+        services.bytes_in_flight -= services.spools.pop(file)
         place.release()
     services.metrics.end_stage("network", began)
-    if isinstance(answer, Response) and answer.status in PAUSING_STATUSES and answer.retry_after_ms:
-        services.origins.pause(parse_url(answer.url).origin, answer.retry_after_ms)
     return answer
 
 

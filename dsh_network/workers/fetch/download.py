@@ -9,7 +9,7 @@ from dsh_network.protocol.messages.fetch import Download, Progress, Saved
 from dsh_network.runtime import blobs
 from dsh_network.workers.fetch import extensions, folder, kinds, names
 from dsh_network.workers.fetch.body import read_at_least, write_file
-from dsh_network.workers.net import freshness
+from dsh_network.workers.fetch.pauses import report_pause
 from dsh_network.workers.net.transport import Outgoing, Reply, Transport
 from dsh_network.workers.serve import Ask
 
@@ -17,7 +17,6 @@ PROGRESS_SECONDS = 0.1
 # The file as it lies at the origin, with a length to check and to show progress against.
 HEADERS = (("Accept-Encoding", "identity"),)
 PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
-PAUSING_STATUSES = (429, 503)
 
 
 async def download(transport: Transport, request: Download, ask_supervisor: Ask) -> Saved:
@@ -25,7 +24,7 @@ async def download(transport: Transport, request: Download, ask_supervisor: Ask)
         extensions.refuse_executable(names.clean(request.filename).extension)
     outgoing = Outgoing(request.url, request.policy, request.user_agent, request.max_bytes, public_headers=HEADERS)
     async with transport.stream(outgoing) as reply:
-        _refuse_error_status(reply)
+        _refuse_error_status(reply, await report_pause(reply, ask_supervisor))
         content_type = reply.headers.get("content-type")
         name = names.clean(request.filename or names.offered_name(reply.headers.get("content-disposition"), reply.url))
         # Many origins label a .tar.gz as a compressed .tar. Inflated, it would not match its checksum.
@@ -48,7 +47,7 @@ async def download(transport: Transport, request: Download, ask_supervisor: Ask)
     return Saved(path, size, reply.status, reply.reason, reply.url.href, reply.redirects, content_type, warnings)
 
 
-def _refuse_error_status(reply: Reply) -> None:
+def _refuse_error_status(reply: Reply, retry_after_ms: int | None) -> None:
     # We ask for no range, so a 206 is a part where the whole belongs.
     if 200 <= reply.status < 300 and reply.status != 206:
         return
@@ -56,7 +55,7 @@ def _refuse_error_status(reply: Reply) -> None:
         "http_status",
         f"nothing was saved: {reply.url.href} answered HTTP {reply.status} {reply.reason[:100]}".rstrip(),
         reply.status in PASSING_STATUSES,
-        freshness.retry_after_ms(reply.headers) if reply.status in PAUSING_STATUSES else None,
+        retry_after_ms,
     )
 
 

@@ -1,12 +1,16 @@
 """Answering a Request: one reply, with its body judged and stored."""
 
+from collections.abc import Awaitable, Callable
+
 from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.blob import INLINE_BYTES, Blob
-from dsh_network.protocol.messages.fetch import Request, Response
+from dsh_network.protocol.messages.fetch import Request, Response, Spooled
 from dsh_network.workers.fetch import kinds
-from dsh_network.workers.fetch.body import read_at_least, write_file
+from dsh_network.workers.fetch.body import BATCH_BYTES, read_at_least, write_file
+from dsh_network.workers.fetch.pauses import report_pause
 from dsh_network.workers.net import freshness
 from dsh_network.workers.net.transport import Outgoing, Reply, Transport
+from dsh_network.workers.serve import Ask
 
 # Some sites answer agents in Markdown, which needs no extraction.
 READING_HEADERS = (
@@ -15,7 +19,7 @@ READING_HEADERS = (
 )
 
 
-async def respond(transport: Transport, request: Request, max_bytes: int) -> Response:
+async def respond(transport: Transport, request: Request, max_bytes: int, ask_supervisor: Ask) -> Response:
     outgoing = Outgoing(
         request.url,
         request.policy,
@@ -28,6 +32,7 @@ async def respond(transport: Transport, request: Request, max_bytes: int) -> Res
         public_headers=READING_HEADERS if request.for_reading else (),
     )
     async with transport.stream(outgoing) as reply:
+        await report_pause(reply, ask_supervisor)
         content_type = reply.headers.get("content-type")
         if request.for_reading and reply.is_oversized and kinds.names_media(content_type):
             raise _refusal(reply, content_type)
@@ -39,7 +44,8 @@ async def respond(transport: Transport, request: Request, max_bytes: int) -> Res
         body: Blob = start
         size = len(start)
         if size > INLINE_BYTES:
-            body, size = request.spool, await write_file(reply, start, request.spool)
+            on_progress = _reporter(ask_supervisor, request.spool)
+            body, size = request.spool, await write_file(reply, start, request.spool, on_progress)
     return Response(
         reply.status,
         reply.reason,
@@ -52,8 +58,18 @@ async def respond(transport: Transport, request: Request, max_bytes: int) -> Res
         size,
         any(map(freshness.is_private, (reply.headers, *reply.redirect_headers))),
         freshness.fresh_seconds(reply.headers),
-        freshness.retry_after_ms(reply.headers),
     )
+
+
+def _reporter(ask_supervisor: Ask, spool: str) -> Callable[[int], Awaitable[None]]:
+    reported = 0
+
+    async def report(size: int) -> None:
+        nonlocal reported
+        if size - reported >= BATCH_BYTES:
+            await ask_supervisor(Spooled(spool, reported := size))
+
+    return report
 
 
 def _refusal(reply: Reply, content_type: str) -> NetworkError:

@@ -19,7 +19,7 @@ async def open_handler(ask_supervisor: Ask) -> AsyncIterator[Ask]:
 
     async def handle(message: Request | Download) -> Response | Saved:
         if isinstance(message, Request):
-            return await respond(transport, message, settings.max_body_bytes)
+            return await respond(transport, message, settings.max_body_bytes, ask_supervisor)
         from dsh_network.workers.fetch.download import download
 
         return await download(transport, message, ask_supervisor)

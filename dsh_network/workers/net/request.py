@@ -21,6 +21,7 @@ class Outgoing:
     follow: bool = True
     public_headers: Headers = ()  # for every hop, so nothing secret
     private_origin: str | None = None  # a `Url.origin` that may be private, whatever the policy says
+    at_most_once: bool = False  # never send it again, whatever its method
     hide_query: bool = False  # keep query strings out of errors
 
     def show(self, url: Url) -> str:

@@ -92,7 +92,7 @@ class Transport:
         allow_private = request.policy.allow_private or url.origin == request.private_origin
         # A connection serves only calls under the guard that it was opened under.
         key = url.scheme, url.authority, allow_private
-        repeatable = hop.method in REPEATABLE_METHODS
+        repeatable = hop.method in REPEATABLE_METHODS and not request.at_most_once
         idle = self._pool.take(key, MAX_IDLE_SECONDS if repeatable else SURELY_OPEN_SECONDS)
         while True:
             connection = idle or await self._connector.connect(url, allow_private, request.show(url))

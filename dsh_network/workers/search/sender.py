@@ -53,6 +53,7 @@ class Sender:
                 follow=False,
                 public_headers=request.headers,
                 private_origin=home if target.is_trusted else None,
+                at_most_once=target.is_billed,
                 hide_query=True,
             )
             reply = await self._transport.fetch(outgoing)
