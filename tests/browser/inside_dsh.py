@@ -143,6 +143,10 @@ def test_web_each_call_has_its_card(dsh, web, app, expect):
 
 def test_a_tool_switched_off_takes_the_stock_one_with_it(dsh, app, expect):
     open_settings(app)
+    sidebar_entry = app.get_by_role("button", name="Web search", include_hidden=True)
+    for entries in (0, 1):
+        app.get_by_role("switch", name="Search the web").click()
+        expect(sidebar_entry).to_have_count(entries)
     app.get_by_role("switch", name="Read pages and documents").click()
     expect(app.locator(".save-state")).to_have_text("Saved")
     app.keyboard.press("Escape")
@@ -184,9 +188,10 @@ def test_stopping_the_agent_cancels_the_request(web, app, expect):
     url = web.origin.route("/slow", lambda exchange: hung_up.append(exchange.connection.recv(1)))
     ask(app, ["http_request", {"url": url, "timeoutSec": 300}])
     wait_until(lambda: app.wait_for_timeout(20) or web.origin.count("/slow"), 60)
-    expect(app.locator(".card[data-state=running]")).to_be_attached()
+    app.locator(".card[data-state=running] summary").click()  # only an open card has a body, and this one stays open
     app.get_by_role("button", name="Stop").click()
     assert wait_until(lambda: hung_up) == [b""]
+    expect(app.locator(".card[data-state=failed]")).to_contain_text("the call was stopped")
 
 
 def test_the_routes_need_dshs_login(served, app):

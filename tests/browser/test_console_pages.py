@@ -35,6 +35,10 @@ def test_search_shows_each_attempt_and_outlasts_leaving(console, page, expect):
     expect(page.locator(".hit-title")).to_have_text(["How tides work", "Harbour note"])
     page.get_by_role("link", name="Harbour note").click()
     expect(page.get_by_role("article")).to_contain_text("private/reserved")  # the reader has the agent's guards
+    console.store(searchEngines=["bing", "searxng"], ssrfProtection=False)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_role("article")).to_contain_text("High water at noon.")
+    expect(page.get_by_text("text/plain")).to_be_visible()
     page.get_by_role("button", name="Back to hits").click()
     page.get_by_label("Engine").select_option("bing")
     page.get_by_role("button", name="tides").click()
@@ -59,6 +63,25 @@ def test_the_reader_pages_jumps_and_finds(console, page, expect):
     expect(text.locator("pre")).to_contain_text("[harbour note](http://")
     page.get_by_role("button", name="Back to hits").press("Enter")
     expect(page.get_by_role("link", name="How tides work")).to_be_focused()
+
+
+def test_leaving_a_page_or_stopping_a_call_cancels_its_request(console, web, page, expect, monkeypatch):
+    hung_up = []
+    url = web.origin.route("/slow", lambda exchange: hung_up.append(exchange.connection.recv(1)))
+    monkeypatch.setattr(web, "hits", [{"url": url, "title": "Slack water"}])
+    console.store(searchEngines=["searxng"], ssrfProtection=False, fetchTimeoutMs=300_000, httpTimeoutMs=300_000)
+    search(console, page)
+    page.get_by_role("link", name="Slack water").click()
+    wait_until(lambda: web.origin.count("/slow") == 1)
+    page.get_by_role("button", name="Back to hits").click()
+    wait_until(lambda: hung_up == [b""])
+
+    page.get_by_role("link", name="Tools").click()
+    card = run_tool(page, "http_request", url=url)
+    wait_until(lambda: web.origin.count("/slow") == 2)
+    page.get_by_role("button", name="Stop").click()
+    expect(card).to_contain_text("The call was stopped.")
+    wait_until(lambda: hung_up == [b"", b""])
 
 
 def test_text_from_the_web_stays_text(console, web, page, expect, monkeypatch):

@@ -84,6 +84,10 @@ def test_search(console, web):
     assert (status, found["query"], [hit["url"] for hit in found["items"]]) == (200, "-tides", [web.article])
     status, failed = console.json("POST", "/search", {"q": "tides", "engine": "bing"})
     assert (status, [each["engine"] for each in failed["attempts"]]) == (502, ["bing"])
+    written = json.dumps({"answer": "The moon.", "results": web.hits})
+    web.origin.serve("/tavily/search", written, content_type="application/json")
+    console.store(searchEngines=["tavily"], searchEngineApiKeys={"tavily": "k1"})
+    assert console.json("GET", "/search?q=tides")[1]["answer"] == "The moon."
     console.store(webSearchTool=False)
     assert console.request("GET", "/search?q=tides")[0] == 403
 
@@ -97,6 +101,18 @@ def test_a_browser_that_leaves_cancels_its_call(console, origin):
         connection.sendall(f"POST /call HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
         wait_until(lambda: origin.requests)
     assert wait_until(lambda: hung_up) == [b""]
+
+
+def test_a_killed_supervisor_is_replaced_and_listed(console):
+    killed = console.json("GET", "/health")[1]["pid"]
+    psutil.Process(killed).kill()
+
+    def replacement():
+        status, live = console.json("GET", "/live")
+        return status == 200 and live["health"]["pid"] != killed and live
+
+    live = wait_until(replacement, 60)
+    assert [each["pid"] for each in live["supervisors"]] == [live["health"]["pid"]]
 
 
 def test_it_watches_running_supervisors_and_leaves_them_running(tmp_path):

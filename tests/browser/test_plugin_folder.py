@@ -96,6 +96,13 @@ def test_the_fetch_provider_says_how_to_read_on(ask, web):
     assert "bad URL" in ask("fetch", url="tides")["error"]
 
 
+def test_a_providers_error_names_no_flag(ask, web):
+    elsewhere = web.article.replace("127.0.0.1", "localhost")
+    moved = web.origin.route("/moved", lambda exchange: exchange.reply("", status=302, headers={"Location": elsewhere}))
+    error = ask("fetch", url=moved)["error"]
+    assert "ask the user to turn off redirectProtection" in error and " --" not in error
+
+
 def test_a_long_line_and_half_a_character_leave_the_host_running(ask, web):
     url = web.origin.serve("/sink", "taken")
     assert (

@@ -27,7 +27,7 @@ def saved(console, page, expect):
 def test_edits_save_themselves_and_the_stored_value_is_shown(settings, saved, expect):
     page = settings(fromAnotherVersion=1)
     page.get_by_role("switch", name="Download files").press("Space")
-    page.get_by_label("Allowlist").fill("https://Docs.Example.org:8443/a?b, *.example.com [::1]:80 ::1")
+    page.get_by_label("Allowlist").fill("https://me@Docs.Example.org:8443/a?b, *.example.com [::1]:80 ::1")
     page.get_by_label("DELETE").uncheck()
     page.get_by_label("Hits for a search").fill("99")
     expect(page.get_by_label("Hits for a search")).to_have_value("20")
@@ -38,7 +38,8 @@ def test_edits_save_themselves_and_the_stored_value_is_shown(settings, saved, ex
         "httpMethods": ["GET", "POST", "PUT", "PATCH", "HEAD", "OPTIONS"],
         "searchMaxResults": 20,
     }
-    page.get_by_label("Page timeout").fill("0")
+    for on_the_way_to_zero in ("250", "2", "", "0"):
+        page.get_by_label("Page timeout").fill(on_the_way_to_zero)
     page.get_by_role("button", name="Test").click()
     expect(page.get_by_label("Page timeout")).to_have_value("25000")
     expect(page.get_by_text("Answered in")).to_be_visible()
@@ -100,11 +101,15 @@ def test_a_conflicting_edit_waits_for_a_choice(console, settings, expect, choice
     console.store(maxRedirects=7)
     page.get_by_label("Redirects to follow").fill("5")
     expect(page.get_by_text("Also changed elsewhere: maxRedirects")).to_be_visible()
-    assert console.stored() == {"maxRedirects": 7}
+    page.get_by_role("button", name="Edit Bing").click()
+    page.get_by_role("button", name="Save").click()  # settles nothing
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(page.locator(".save-state")).to_have_text("Not saved")
+    assert console.stored()["maxRedirects"] == 7
     page.get_by_role("button", name=choice).click()
     expect(page.locator(".save-state")).to_have_text("Saved" if kept == 5 else "")
     expect(page.get_by_label("Redirects to follow")).to_have_value(str(kept))
-    assert console.stored() == {"maxRedirects": kept}
+    assert console.stored()["maxRedirects"] == kept
 
 
 def test_an_edit_of_another_field_is_kept_and_shown(console, settings, saved, expect):

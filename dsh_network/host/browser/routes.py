@@ -24,7 +24,7 @@ MAX_PATCH_BYTES = 64 << 10
 # Holds the longest slice of a page, with every character escaped.
 MAX_BODY_BYTES = 256 << 10
 
-_SEARCH_FIELDS = ("status", "engine", "summary", "items", "uncertainty", "warnings", "attempts")
+_SEARCH_FIELDS = ("status", "engine", "summary", "answer", "items", "uncertainty", "warnings", "attempts")
 
 
 class Route(NamedTuple):
@@ -105,7 +105,7 @@ class Routes:
         if entry["status"] == "unavailable":
             failure = {"error": entry["summary"], "errorCode": entry["errorCode"], "attempts": entry["attempts"]}
             return json_reply(common | failure, 400 if entry["errorCode"] == "unknown_engine" else 502)
-        return json_reply(common | {name: entry[name] for name in _SEARCH_FIELDS})
+        return json_reply(common | {name: entry[name] for name in _SEARCH_FIELDS if name in entry})
 
     async def _page(self, request: Request) -> Reply:
         """The agent's own tool, so that the reader shows what an agent gets, refusals included."""

@@ -25,14 +25,14 @@ class ConsoleRoutes(Routes):
 
     async def _live(self, request: Request) -> Reply:
         """The supervisor that `pid` names while it runs, or else the one that the console uses."""
-        running = [record for record in rundir.live_records() if record.role == "supervisor"]
         wanted = request.fields().get("pid")
-        if port := next((record.port for record in running if str(record.pid) == wanted), None):
+        if port := next((record.port for record in _supervisors() if str(record.pid) == wanted), None):
             async with contextlib.aclosing(AsyncClient(port=port, config=self.client.config)) as other:
                 state = await _state_of(other)
         else:
             state = await _state_of(self.client)
-        return json_reply(state | {"supervisors": [{"pid": each.pid, "port": each.port} for each in running]})
+        # Listed again, as asking may have started one in place of a dead one.
+        return json_reply(state | {"supervisors": [{"pid": each.pid, "port": each.port} for each in _supervisors()]})
 
     async def _tools(self, _request: Request) -> Reply:
         config = self.client.config.current()
@@ -48,6 +48,10 @@ class ConsoleRoutes(Routes):
         if not isinstance(name := fields.get("name"), str):
             raise BadRequest("name must be a tool's name")
         return json_reply(for_card(await self.client.call_tool(name, fields.get("args"))))
+
+
+def _supervisors() -> list[rundir.Record]:
+    return [record for record in rundir.live_records() if record.role == "supervisor"]
 
 
 async def _state_of(client: AsyncClient) -> Json:

@@ -1,5 +1,6 @@
 """What dsh's `web` service expects of a search provider and of a fetch provider."""
 
+from dsh_network.host import wording
 from dsh_network.host.client.asynchronous import AsyncClient
 from dsh_network.host.errors import error_of
 from dsh_network.host.plan import Json
@@ -45,7 +46,8 @@ async def fetch(client: AsyncClient, request: Json) -> Json:
 async def _entry(client: AsyncClient, call: Call) -> Json:
     entry = await client.invoke(call)
     if entry["status"] == "unavailable":
-        raise error_of(entry)
+        summary = wording.for_model(entry["summary"], f"web_{call.verb}", client.config.current()["downloadTool"])
+        raise error_of(entry | {"summary": summary})
     return entry
 
 

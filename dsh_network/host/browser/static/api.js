@@ -26,15 +26,20 @@ export async function request(method, path, body, { headers, ...options } = {}) 
   throw Object.assign(new Error(reply?.error ?? `HTTP ${response.status}`), { status: response.status, reply });
 }
 
-/** Returns a `post` that cancels the one before it. A cancelled call never settles, so it cannot show a stale answer. */
+/**
+ * Returns a `post` that cancels the one before it, as `post.cancel()` does.
+ * A cancelled call never settles, so it cannot show a stale answer.
+ */
 export function latestOnly() {
   let controller;
-  return (path, body) => {
-    controller?.abort();
+  const cancel = () => controller?.abort();
+  const post = (path, body) => {
+    cancel();
     const { signal } = (controller = new AbortController());
     return new Promise((resolve, reject) => {
       const unlessCancelled = (settle) => (outcome) => signal.aborted || settle(outcome);
       request("POST", path, body, { signal }).then(unlessCancelled(resolve), unlessCancelled(reject));
     });
   };
+  return Object.assign(post, { cancel });
 }

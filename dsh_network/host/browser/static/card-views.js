@@ -1,7 +1,7 @@
 // What each tool's card shows. `subject` has only the arguments while the call runs; the rest get the result's meta.
 import { badge, facts, h, link, notice } from "./dom.js";
 import { counted, size, t } from "./language.js";
-import { attemptList, hitList, rendered, statusBadge, typeBadge } from "./results.js";
+import { attemptList, engineAnswer, hitList, rendered, statusBadge, typeBadge } from "./results.js";
 
 const SHOWN_HEADERS = 40;
 
@@ -18,7 +18,7 @@ export const VIEWS = {
       meta.status === "degraded" && badge(t("Doubtful"), "warn"),
     ],
     whenEmpty: () => t("No engine found anything."),
-    body: (meta) => [h(".scroll", hitList(meta.items)), attemptList(meta.attempts, meta.engine)],
+    body: (meta) => [engineAnswer(meta), h(".scroll", hitList(meta.items)), attemptList(meta.attempts, meta.engine)],
   },
 
   web_fetch: {

@@ -24,6 +24,8 @@ export const CHINESE = {
   "Close": "关闭",
   "OK": "知道了",
   "Try again": "重试",
+  "Stop": "停止",
+  "The call was stopped.": "调用已停止。",
   "Loading…": "加载中…",
   "Failed": "失败",
   "Healthy": "正常",

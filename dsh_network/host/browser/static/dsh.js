@@ -2,6 +2,7 @@
 import { TOOL_NAMES, toolCard } from "./card.js";
 import { h, icon } from "./dom.js";
 import { onLanguageChange, t } from "./language.js";
+import { saver } from "./saver.js";
 import { searchPanel } from "./search.js";
 import { settingsPage } from "./settings.js";
 
@@ -14,13 +15,13 @@ export async function install(ctx, React) {
   await new Promise((resolve) => document.head.append(Object.assign(styles, { onload: resolve, onerror: resolve })));
   ctx.effect(() => () => styles.remove());
 
-  /** A React component around `build(props, signal)`, which returns an element. The signal tells of its removal. */
+  /** A React component around the element of `build(props, signal, previous)`. The signal tells of its removal. */
   const component = (className, build) => (props) => {
     const box = React.useRef();
     const language = React.useSyncExternalStore(onLanguageChange, () => document.documentElement.lang);
     React.useLayoutEffect(() => {
       const removal = new AbortController();
-      box.current.replaceChildren(build(props, removal.signal));
+      box.current.replaceChildren(build(props, removal.signal, box.current.firstChild));
       return () => removal.abort();
     }, [language, props.block]);
     return React.createElement("div", { ref: box, className: `dshn ${className}` });
@@ -29,14 +30,31 @@ export async function install(ctx, React) {
 
   const Settings = component("", (_props, signal) => settingsPage(signal));
   const Panel = component("panel", (_props, signal) => searchPanel(signal));
-  const Card = component("", ({ toolName, block }) => toolCard(callOf(toolName, block)));
-  add({ name: "settings.section", id: "dsh-network", order: 50, label: () => t("Network") }, Settings);
-  add(
-    { name: "sidebar.panellist", id: PANEL, order: 20, label: () => t("Web search") },
-    component("glyph", () => icon("globe")),
+  const Card = component("", ({ toolName, block }, _signal, previous) =>
+    toolCard(callOf(toolName, block), previous?.open || undefined),
   );
+  const Glyph = component("glyph", () => icon("globe"));
+  add({ name: "settings.section", id: "dsh-network", order: 50, label: () => t("Network") }, Settings);
   add({ name: "main", key: PANEL }, Panel);
   for (const key of TOOL_NAMES) add({ name: "tool.call.toolview", key, priority: CARD_PRIORITY }, Card);
+  const entry = { name: "sidebar.panellist", id: PANEL, order: 20, label: () => t("Web search") };
+  whileSearchIsOn(ctx, () => add(entry, Glyph));
+}
+
+/** `mount` returns the function that undoes it. */
+function whileSearchIsOn(ctx, mount) {
+  let unmount;
+  const follow = () => {
+    if (saver.stored.value.webSearchTool) unmount ??= mount();
+    else unmount = void unmount?.();
+  };
+  const refresh = () => saver.refresh().catch(() => {}); // the settings page reports a lost host
+  const unloading = new AbortController();
+  ctx.effect(() => () => unloading.abort());
+  saver.addEventListener("change", follow, { signal: unloading.signal });
+  addEventListener("focus", refresh, { signal: unloading.signal });
+  if (saver.stored) follow();
+  refresh();
 }
 
 function callOf(name, block) {

@@ -13,18 +13,19 @@ export class Reader {
   #onClose;
   #postText = latestOnly();
   #postOutline = latestOnly();
-  #head = {}; // the first reply, which alone has the title, status and type
+  #head; // the first reply, which alone has the title, status and type
+  #cacheId;
   #headings = [];
   #words = "";
   #asSource = false;
   #turn = 0;
-  #shown; // {result, elements} of the part or the passages on show; undefined while they load
+  #shown; // {args, result, elements} of the part or the passages on show; undefined while they load
   #parts;
 
   constructor(hit, onClose) {
     this.#hit = hit;
     this.#onClose = onClose;
-    this.#open();
+    this.#show({});
   }
 
   /** New elements for the present state, in the present language. */
@@ -52,7 +53,7 @@ export class Reader {
       h("small", t("Markdown source")),
     );
     const [header, outline, text] = [h("header"), h("div"), h("article.stack.reader-text", { tabIndex: -1 })];
-    const back = button([icon("back"), t("Back to hits")], this.#onClose);
+    const back = button([icon("back"), t("Back to hits")], () => this.#close());
     this.#parts = { header, outline, text, back };
     this.#drawHeader();
     this.#drawOutline();
@@ -65,10 +66,14 @@ export class Reader {
     this.#parts.back.focus();
   }
 
-  async #open() {
-    const result = await this.#show({});
-    if (!result || result.isError) return;
-    this.#head = result.meta;
+  #close() {
+    this.#postText.cancel();
+    this.#postOutline.cancel();
+    this.#onClose();
+  }
+
+  async #introduce(meta) {
+    this.#head = meta;
     this.#drawHeader();
     this.#headings = (await this.#fetch(this.#postOutline, { outline: true })).meta?.outline ?? [];
     this.#drawOutline();
@@ -77,11 +82,11 @@ export class Reader {
   async #fetch(post, args) {
     const ask = (source) =>
       post("page", { ...source, ...args }).catch((error) => ({ text: error.message, isError: true }));
-    const { cacheId } = this.#head;
+    const cacheId = this.#cacheId;
     let result = cacheId && (await ask({ cacheId }));
     // A cache id lasts a few minutes, and a person may take longer.
     if (!result || result.meta?.errorCode === "unknown_cache_id") result = await ask({ url: this.#hit.url });
-    this.#head.cacheId = result.meta?.cacheId ?? cacheId;
+    this.#cacheId = result.meta?.cacheId ?? cacheId;
     return result;
   }
 
@@ -90,11 +95,11 @@ export class Reader {
     this.#shown = undefined;
     if (this.#parts) this.#drawText();
     const result = await this.#fetch(this.#postText, args);
+    if (!result.isError && !this.#head) this.#introduce(result.meta);
     const elements = result.isError ? [] : await rendered(textsOf(result.meta));
-    if (turn !== this.#turn) return undefined;
-    this.#shown = { result, elements };
+    if (turn !== this.#turn) return;
+    this.#shown = { args, result, elements };
     this.#drawText();
-    return result;
   }
 
   #goTo(offset, limit = PART_CHARS) {
@@ -104,14 +109,10 @@ export class Reader {
   }
 
   #drawHeader() {
-    const { title, finalUrl } = this.#head;
-    const source = h(
-      ".line",
-      h("small", link(finalUrl || this.#hit.url)),
-      statusBadge(this.#head),
-      typeBadge(this.#head),
-    );
-    fill(this.#parts.header, h("h1", title || this.#hit.title || this.#hit.url), source);
+    const head = this.#head ?? {};
+    const title = head.title || this.#hit.title || this.#hit.url;
+    const source = h(".line", h("small", link(head.finalUrl || this.#hit.url)), statusBadge(head), typeBadge(head));
+    fill(this.#parts.header, h("h1.page-title", { title, dir: "auto" }, title), source);
   }
 
   #drawOutline() {
@@ -132,8 +133,12 @@ export class Reader {
   #drawText() {
     const { text } = this.#parts;
     if (!this.#shown) return fill(text, h("p.empty", h("span.busy", t("Reading…"))));
-    const { result, elements } = this.#shown;
-    if (result.isError) return fill(text, failureNotice(result));
+    const { args, result, elements } = this.#shown;
+    const again = () => {
+      this.#show(args);
+      text.focus({ preventScroll: true });
+    };
+    if (result.isError) return fill(text, failureNotice(result), h("div", button(t("Try again"), again)));
     const { meta } = result;
     const texts = this.#asSource ? textsOf(meta).map((each) => h("pre", each)) : elements;
     if (meta.passages) return fill(text, this.#passages(meta.passages, texts));

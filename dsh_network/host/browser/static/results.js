@@ -45,6 +45,11 @@ export function attemptList(attempts = [], answered = undefined) {
   return failed.length > 0 && h("ol.bare.attempts", { "aria-label": t("Attempts") }, failed, last);
 }
 
+/** Some engines write an answer of their own beside the hits. */
+export function engineAnswer({ answer }) {
+  return answer && h("p", { dir: "auto" }, answer);
+}
+
 export function notes({ uncertainty = [], warnings = [] }) {
   return [
     uncertainty.map((text) => notice("warn", text)),

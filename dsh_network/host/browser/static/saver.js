@@ -5,12 +5,12 @@ const PAUSE_MS = 500;
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-export class Saver {
+/** Announces each change with a "change" event. */
+class Saver extends EventTarget {
   stored; // the last reply of the config route
   state = "idle"; // or saving, saved, failed, conflict
   problem = "";
   wasChangedElsewhere = false;
-  onChange = () => {};
   #pending = {};
   #sending;
   #timer;
@@ -31,7 +31,7 @@ export class Saver {
     const now = await request("GET", "config");
     if (this.#sending || this.unsaved.length || this.stored !== before) return;
     this.stored = now;
-    if (!before || !same(before, now)) this.onChange();
+    if (!same(before, now)) this.#announce();
   }
 
   edit(patch) {
@@ -64,10 +64,17 @@ export class Saver {
     this.#become("idle");
   }
 
+  acknowledge() {
+    this.wasChangedElsewhere = false;
+    this.#announce();
+  }
+
   /** The engine dialog's edit, which is not kept for later as it may hold a key. Throws if it is not taken. */
   async saveNow(patch) {
     const [state, problem] = await this.#inTurn(patch);
-    this.#become(state, problem);
+    // An edit that still waits, as for the choice after a conflict, keeps its state.
+    if (this.unsaved.length) this.#announce();
+    else this.#become(state, problem);
     if (Object.keys(this.stored.ignored).length) throw new Error(problem);
   }
 
@@ -100,6 +107,13 @@ export class Saver {
 
   #become(state, problem = "") {
     Object.assign(this, { state, problem });
-    this.onChange();
+    this.#announce();
+  }
+
+  #announce() {
+    this.dispatchEvent(new Event("change"));
   }
 }
+
+// One for the life of the tab, so that an edit that could not be saved is still there on the next visit.
+export const saver = new Saver();

@@ -3,7 +3,7 @@ import { latestOnly, request } from "./api.js";
 import { badge, fill, h, iconButton, notice, select } from "./dom.js";
 import { counted, duration, t } from "./language.js";
 import { Reader } from "./reader.js";
-import { attemptList, hitList, notes } from "./results.js";
+import { attemptList, engineAnswer, hitList, notes } from "./results.js";
 
 const COUNTS = [5, 10, 15, 20];
 const RECENT_QUERIES = 8;
@@ -110,6 +110,7 @@ function outcomeView(open) {
     h(".line", h("small", { title: outcome.summary }, tally), doubt),
     attempts,
     notes(outcome),
+    engineAnswer(outcome),
     hitList(outcome.items, open),
   ];
 }

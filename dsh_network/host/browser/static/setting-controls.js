@@ -13,8 +13,17 @@ export function toggle({ saver, onUpdate }, name) {
 export function numberInput({ saver, onUpdate }, name, min = 1) {
   const input = h("input", { type: "number", min, required: true });
   const show = () => input.valueAsNumber !== saver.value(name) && (input.value = saver.value(name));
-  input.oninput = () => input.validity.valid && saver.edit({ [name]: input.valueAsNumber });
-  input.onblur = show;
+  let beforeTyping;
+  input.oninput = () => {
+    beforeTyping ??= saver.value(name);
+    // Backspacing over 25000 passes through 2, which must not be what an emptied box leaves behind.
+    const value = input.validity.valid ? input.valueAsNumber : beforeTyping;
+    if (value !== saver.value(name)) saver.edit({ [name]: value });
+  };
+  input.onblur = () => {
+    beforeTyping = undefined;
+    show();
+  };
   onUpdate(() => (input.validity.valid || input !== document.activeElement) && show());
   return input;
 }
@@ -75,6 +84,6 @@ export function hostTags({ saver, onUpdate }, name) {
 
 /** People paste whole URLs, and the list matches hosts alone. The colons of an IPv6 address are no port. */
 function bareHost(text) {
-  const authority = text.replace(/^\w+:\/\//, "").split(/[/?#]/)[0];
+  const authority = text.replace(/^\w+:\/\//, "").split(/[/?#]/)[0].replace(/.*@/, "");
   return authority.replace(/^([^:]*|\[.*\]):\d+$/, "$1");
 }

@@ -3,11 +3,8 @@ import { request } from "./api.js";
 import { badge, button, fill, h, notice } from "./dom.js";
 import { engineChain } from "./engine-chain.js";
 import { duration, t } from "./language.js";
-import { Saver } from "./saver.js";
+import { saver } from "./saver.js";
 import { hostTags, methodTicks, numberInput, textInput, toggle } from "./setting-controls.js";
-
-// One for the life of the tab, so that an edit that could not be saved is still there on the next visit.
-const saver = new Saver();
 
 export function settingsPage(signal) {
   const page = h(".stack.settings", h("p.empty", h("span.busy", t("Loading…"))));
@@ -21,7 +18,7 @@ export function settingsPage(signal) {
       const [{ engines }] = await Promise.all([request("GET", "engines"), saver.refresh()]);
       if (signal.aborted) return;
       fill(page, status(form), sections(form, engines));
-      saver.onChange = update;
+      saver.addEventListener("change", update, { signal });
       update();
     } catch (error) {
       fill(page, notice("bad", h("span.grow", error.message), button(t("Try again"), load)));
@@ -130,14 +127,10 @@ function status({ saver, onUpdate }) {
     failed: [t("Not saved"), "bad"],
     conflict: [t("Not saved"), "warn"],
   };
-  const dismiss = () => {
-    saver.wasChangedElsewhere = false;
-    saver.onChange();
-  };
+  const [save, discard, dismiss] = [() => saver.save(), () => saver.discard(), () => saver.acknowledge()];
   onUpdate(() => {
     const { state, problem } = saver;
     const say = (tone, text, ...buttons) => notice(tone, h("span.grow", text), buttons);
-    const [save, discard] = [() => saver.save(), () => saver.discard()];
     fill(indicator, marks[state] && badge(...marks[state]));
     fill(
       alerts,

@@ -14,7 +14,8 @@ let previous;
 let watched = ""; // a pid; empty is the supervisor that the console itself uses
 
 export function liveView(signal) {
-  const [state, tiles, chart, tables] = [h(".line"), h(".tiles"), h(".chart"), h(".tables")];
+  const [state, which] = [h(".line.heading"), h("div")];
+  const [tiles, chart, tables] = [h(".tiles"), h(".chart"), h(".tables")];
   const legend = h(
     ".legend",
     h("span.calls", t("Calls a second")),
@@ -23,9 +24,9 @@ export function liveView(signal) {
   );
   const view = h(
     ".stack",
-    state,
+    h(".line", state, which),
     tiles,
-    h("section.box", h(".line", h("h2.grow", t("Throughput and latency")), legend), chart),
+    h("section.box", h(".line", h("h2.heading", t("Throughput and latency")), legend), chart),
     tables,
   );
 
@@ -46,7 +47,8 @@ export function liveView(signal) {
     view.classList.remove("stale");
     fill(chart, plot(samples, now, chart.clientWidth));
     if (!getSelection().isCollapsed) return; // the operator is copying something
-    if (!state.contains(document.activeElement)) fill(state, heading(health, supervisors));
+    fill(state, heading(health));
+    offer(health, supervisors);
     fill(tiles, figures(health));
     fill(
       tables,
@@ -54,6 +56,17 @@ export function liveView(signal) {
       engines(health),
       recent(calls),
     );
+  }
+
+  // Drawn only when it would differ, or the menu would close in the operator's hand.
+  let offered;
+  function offer({ pid }, supervisors) {
+    const choices = JSON.stringify([pid, supervisors]);
+    if (choices === offered) return;
+    offered = choices;
+    const hadFocus = which.contains(document.activeElement);
+    fill(which, supervisorChoice(pid, supervisors));
+    if (hadFocus) which.firstChild.focus();
   }
 
   poll();
@@ -71,23 +84,21 @@ function record({ pid, calls }, now) {
   previous = { ...calls, pid, at: now };
 }
 
-function heading({ ok, error, pid, uptimeMs }, supervisors) {
+function supervisorChoice(pid, supervisors) {
   const name = (each) => t("Port {port} · process {pid}", { port: `${each.port ?? "?"}`, pid: `${each.pid}` });
   const choices = supervisors.map((each) => [each.pid, name(each)]);
-  const onchange = ({ target }) => {
-    watched = target.value;
-    target.blur();
-  };
-  const which =
-    choices.length > 1
-      ? select(choices, pid, { "aria-label": t("Supervisor"), onchange })
-      : h("small", name(supervisors.find((each) => each.pid === pid) ?? { pid }));
+  const onchange = ({ target }) => (watched = target.value);
+  return choices.length > 1
+    ? select(choices, pid, { "aria-label": t("Supervisor"), onchange })
+    : h("small", name(supervisors.find((each) => each.pid === pid) ?? { pid }));
+}
+
+function heading({ ok, error, uptimeMs }) {
   const verdict = ok ? badge(t("Healthy"), "good") : badge(t("Unhealthy"), "bad");
   return [
     h("h1", t("Supervisor")),
     verdict,
-    h("small.uptime", t("up {time}", { time: duration(uptimeMs) })),
-    which,
+    h("small", t("up {time}", { time: duration(uptimeMs) })),
     error && notice("bad", error),
   ];
 }

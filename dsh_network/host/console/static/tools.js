@@ -93,11 +93,12 @@ function valueOf(input, { type }) {
 }
 
 async function run(name, args) {
-  const call = { name, args };
-  calls = [call, ...calls].slice(0, KEPT_CALLS);
+  const controller = new AbortController();
+  const call = { name, args, stop: () => controller.abort() };
+  calls = [call, ...calls].filter(({ result }, index) => index < KEPT_CALLS || !result);
   drawCalls();
-  call.result = await request("POST", "call", { name, args }).catch((error) => ({
-    text: error.message,
+  call.result = await request("POST", "call", { name, args }, { signal: controller.signal }).catch((error) => ({
+    text: controller.signal.aborted ? t("The call was stopped.") : error.message,
     isError: true,
   }));
   drawCalls();
@@ -111,5 +112,6 @@ function callView(call, index) {
     isLatest &&
     call.result &&
     h("details.evidence", h("summary", t("What the model reads")), h("pre", call.result.text));
-  return h("div", toolCard(call, isLatest), evidence);
+  const stop = !call.result && h(".under-rows", button(t("Stop"), call.stop));
+  return h("div", toolCard(call, isLatest), evidence, stop);
 }

@@ -5,6 +5,9 @@ import { createInterface } from "node:readline";
 // Enough of a dead child's last words to name the cause.
 const STDERR_CHARS = 500;
 
+// When the user stops an agent, dsh's reason is a plain object, which the model would read as "[object Object]".
+const cancellation = ({ reason }) => (reason instanceof Error ? reason : new Error("the call was stopped"));
+
 export class Python {
   #executable;
   #row;
@@ -22,13 +25,13 @@ export class Python {
   }
 
   async ask(method, params = {}, signal = undefined) {
-    signal?.throwIfAborted();
+    if (signal?.aborted) throw cancellation(signal);
     if (this.#closed) throw new Error("the dsh-network plugin was unloaded");
     if (!this.#child) this.#start();
     const id = this.#nextId++;
     const cancel = () => {
       this.#send({ cancel: id });
-      this.#waiting.get(id).reject(signal.reason);
+      this.#waiting.get(id).reject(cancellation(signal));
     };
     signal?.addEventListener("abort", cancel);
     try {
