@@ -20,7 +20,7 @@ LEARNING_RATE = 0.006
 WEIGHT_DECAY = 0.1
 # The weights that ship are a running average of the last steps'.
 AVERAGING = 0.995
-DROPOUT = 0.1
+DROPOUT = 0.15
 WORD_DROPOUT = 0.25
 # These shares of the pages lose all their names, or all their text's words, so that the network copes with pages
 # that have no class names and with other languages.

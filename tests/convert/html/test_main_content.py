@@ -60,6 +60,20 @@ def test_content_in_an_element_that_was_never_closed_is_kept(opening):
     assert main(f"<p>Hello</p>{opening}{CONTENTS['article']}").count("mark") == 8
 
 
+def test_the_title_and_price_stay_whatever_the_model_says():
+    class OnlyProse:
+        def keeps(self, page, layout):
+            return [len(text) > 100 for text in layout.texts]
+
+    html = in_template("<p>Share</p>" * 8 + "<p>$9.50</p>" + CONTENTS["article"])
+    assert render_html(html, URL, "markdown", OnlyProse()).text.startswith(f"# The flood\n\n$9.50\n\n{sentence(0)}")
+
+
+def test_a_repeated_section_is_written_once_and_a_refrain_every_time():
+    assert main(in_template(f"<div>{CONTENTS['article']}</div>" * 2)).count("mark") == 8
+    assert main(in_template(f"<p>{sentence(1)} mark</p>" * 50)).count("mark") == 50
+
+
 def test_leaving_much_out_is_said():
     menu = f"<nav>{CONTENTS['links']}</nav>"
     assert "--format page" in render_html(menu + CONTENTS["article"], URL, "markdown").warnings[0]

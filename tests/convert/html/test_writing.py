@@ -30,6 +30,7 @@ CASES = {
     "<pre><code class=language-c++>a\n\n\n\tb ```</code></pre>": "````c++\na\n\n\n\tb ```\n````",
     "<pre><div>a</div><div>  b<br></div><div>c</div><button>Copy</button></pre>": "```\na\n  b\nc\n```",
     "<table><tr><td><pre>1\n2</pre><td><pre>a\nb</pre></table>": "```\na\nb\n```",
+    "<a href=/x>[1]</a> <a href=/x>]</a>": "[[1]](https://example.com/x) [\\]](https://example.com/x)",
     "<code>a`b</code>": "`` a`b ``",
     "<math><msup><mi>x</mi><mn>2</mn></msup></math>": "`x^2`",
     "<img alt=Cat src=c.png><img alt='' src=o.png>": "![Cat](https://example.com/docs/c.png)",

@@ -13,13 +13,14 @@ from dsh_network.workers.convert.html.walls import SHELL, stand_in
 from dsh_network.workers.convert.html.write import Writer
 from dsh_network.workers.convert.rendered import Rendered
 
-# The caller is told when this much text is left out, if it is also this share of the page's.
+# The caller is told when this much text is left out, if it is also this much of what is kept.
 MUCH_CHARS = 1000
-MUCH_SHARE = 0.25
+MUCH_SHARE = 0.3
 # A page with less text than this beside its menus, and much in them, is a table of contents.
 MAX_CONTENTS_CHARS = 200
 MIN_CONTENTS_MENU_CHARS = 300
 
+LEFT_OUT = "this is the main content only, and much of the page's text was left out; use --format page for all of it"
 HIDDEN_SHOWN = "the page hides nearly all its text until a script runs, so its hidden text is included"
 
 
@@ -67,7 +68,7 @@ def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Ren
     writer = Writer(layout, page.links, keep)
     unseen = unseen_text(page.json_ld, texts, chosen, partial(render_fragment, url=page.links.base))
     rendered.text = "\n\n".join(filter(None, [writer.document(), *unseen]))
-    rendered.links = page.links.listed(writer.urls)
+    rendered.links = page.links.listed(page.beside_menus(writer.urls) if format == "page" else writer.urls)
 
     note = stand_in(page, texts)
     if note and not (note == SHELL and unseen):
@@ -75,13 +76,10 @@ def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Ren
         rendered.cacheable = False
         rendered.text = rendered.text or md.paragraph(md.text(page.description()))
     elif format != "page":
-        in_menus = page.menu_chars()
-        if chosen < MAX_CONTENTS_CHARS and in_menus >= MIN_CONTENTS_MENU_CHARS and not unseen:
+        if chosen < MAX_CONTENTS_CHARS and not unseen and page.menu_chars() >= MIN_CONTENTS_MENU_CHARS:
             return _read(source, url, "page", model)
-        total = sum(map(len, texts)) + in_menus
-        if total - chosen >= max(MUCH_CHARS, MUCH_SHARE * total):
-            rendered.warnings.append(
-                f"main content only: {total - chosen} of the page's {total} characters were left out; "
-                "use --format page for all of them"
-            )
+        left_out = sum(map(len, texts)) - chosen
+        much = max(MUCH_CHARS, MUCH_SHARE * chosen)
+        if left_out >= much or left_out + page.menu_chars() >= much:
+            rendered.warnings.append(LEFT_OUT)
     return rendered

@@ -1,7 +1,7 @@
 """Pages nested too deep for a tree. The parser's time grows with the square of the depth, so they are found first."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 MAX_DEPTH = 20_000
 # The depths of all elements may add up to this: about a second of parsing.
@@ -12,9 +12,8 @@ SAMPLE_BYTES = 512
 # How far out an element is looked for whose end tag may be left out.
 IMPLIED_END_LEVELS = 12
 
-_TAG = re.compile(
-    rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?[a-z][^\s/<>]*+))", re.DOTALL | re.IGNORECASE
-)
+# In lower case. A comment or a script is matched whole, and gives no name.
+_TAG = re.compile(rb"<(?:!--(?:[^-]++|-(?!->))*+|(?:script|style)\b(?:[^<]++|<(?!/s))*+|(/?[a-z][^\s/<>]*+))")
 _VOID = frozenset(b"area base br col embed hr img input link meta param source track wbr html head body".split())
 # Inside <svg> and <math> these close themselves.
 _EMPTY_SHAPES = frozenset(b"path circle rect line polyline polygon ellipse use stop image mspace".split())
@@ -27,12 +26,12 @@ def is_too_deep(source: bytes) -> bool:
     if len(source) < 3 * MAX_DEPTH:
         return False
     sampled = sum([source.count(b"<", at, at + SAMPLE_BYTES) for at in range(0, len(source), SAMPLE_BYTES * SAMPLING)])
-    if 2 * sampled * SAMPLING < MAX_DEPTH or source.count(b"<") <= MAX_DEPTH:
+    if 3 * sampled * SAMPLING < 2 * MAX_DEPTH or source.count(b"<") - source.count(b"</") <= MAX_DEPTH:
         return False
     stack: list[bytes] = []
-    opened: Counter[bytes] = Counter()
+    opened: dict[bytes, int] = defaultdict(int)
     total = 0
-    for _, name in _TAG.findall(source.lower()):
+    for name in _TAG.findall(source.lower()):
         if name[:1] == b"/":
             name = name[1:]
             if stack and stack[-1] == name:
@@ -50,7 +49,7 @@ def is_too_deep(source: bytes) -> bool:
     return False
 
 
-def _close(stack: list[bytes], opened: Counter[bytes], name: bytes) -> None:
+def _close(stack: list[bytes], opened: dict[bytes, int], name: bytes) -> None:
     inner = b""
     while inner != name:
         inner = stack.pop()

@@ -19,8 +19,11 @@ from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
 from dsh_network.workers.convert.html.words import WORD_BITS, Array  # noqa: E402
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
-# The log-odds above which a block is kept. Below even, as losing content is worse than keeping noise.
-THRESHOLD = -1.0
+# A block with these log-odds is always kept. Below even, as losing content is worse than keeping noise.
+SURE_ODDS = -0.5
+# The network is surer than it should be: its log-odds are divided by this before they count as chances.
+TEMPERATURE = 2.5
+RECALL_WEIGHT = 0.8
 
 
 class Model:
@@ -31,8 +34,17 @@ class Model:
     def keeps(self, page: Page, layout: Layout) -> list[bool]:
         told = features(layout, page.title, page.genre())
         odds, _ = scores(told._replace(words=self._word_rows.take(told.words)), self._weights, Operations())
-        keep: list[bool] = (odds > THRESHOLD).tolist()
+        keep: list[bool] = (odds >= _threshold(odds, told.block_weight[:, 0] ** 2)).tolist()
         return keep
+
+
+def _threshold(odds: Array, length: Array) -> float:
+    """The cut with the best expected F-score. It sinks on a page where the network is sure of little."""
+    order = (-odds).argsort()
+    length = length[order]
+    expected = (length * (0.5 + 0.5 * np.tanh(odds[order] / (2 * TEMPERATURE)))).cumsum()
+    best = (expected / (length.cumsum() + RECALL_WEIGHT * expected[-1])).argmax()
+    return min(float(odds[order[best]]), SURE_ODDS)
 
 
 def word_rows(vocabulary: Array) -> Array:

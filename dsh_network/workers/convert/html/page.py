@@ -47,7 +47,9 @@ class Page:
         # Out of the tree, they cannot get into the text of a link or a listing.
         for node in self.scripts + sheets:
             node.decompose(False)
-        self.json_ld = [node.text_lexbor() for node in self.scripts if _JSON_LD in node.attributes.values()]
+        self.json_ld = [
+            node.text_lexbor() for node in self.scripts if node.first_child and _JSON_LD in node.attributes.values()
+        ]
         self.links = Links(anchors, url, bases[0].attrs.sget("href") if bases else "")
         self.title = self._title()
         self._keeps_menus = True
@@ -79,6 +81,11 @@ class Page:
     def menu_chars(self) -> int:
         text = "".join([node.text_lexbor() for node in self.menus]).encode()
         return len(text.translate(None, b" \t\n"))
+
+    def beside_menus(self, urls: list[str]) -> list[str]:
+        anchors = self.tree.css(":is(nav, header, footer, aside) a[href]")
+        in_menus = {self.links.by_href.get(anchor.attrs["href"]) for anchor in anchors}
+        return [url for url in urls if url not in in_menus]
 
     def description(self) -> str:
         meta = self.tree.css_first('meta[name="description" i], meta[property="og:description"]')

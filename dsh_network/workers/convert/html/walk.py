@@ -10,7 +10,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dsh_network.workers.convert.html.code import code_text, formula_text
-from dsh_network.workers.convert.markdown import BOLD, CODE, ITALIC, READY, STRIKE, SUB, SUP, squeeze
+from dsh_network.workers.convert.markdown import BOLD, CODE, ITALIC, READY, STRIKE, SUB, SUP
 
 # Structure nested deeper than this is written flat. Its text is kept.
 MAX_FRAME_DEPTH = 96
@@ -97,7 +97,7 @@ class Layout:
 
     runs: list[Run]
     starts: list[int]
-    texts: list[str]  # each block's plain text
+    texts: list[str]  # each block's plain text, on one line but not yet cleaned
     # Four numbers for each element in which a block starts, inner before outer: start, end, tag id and name.
     boxes: list[int]
     names: list[str]  # what the author called elements: the class, then after a tab the id and the role or itemprop
@@ -224,7 +224,8 @@ def walk(root: LexborNode, urls: dict[str | None, str], sets_aside: Callable[[Le
 
     starts.append(len(runs))
     pieces = [run[0] for run in runs]
-    texts = [squeeze(pieces[a] if b - a == 1 else "".join(pieces[a:b])) for a, b in pairwise(starts)]
+    texts = [(pieces[a] if b - a == 1 else "".join(pieces[a:b])).strip() for a, b in pairwise(starts)]
+    texts = [" ".join(text.split()) if "\n" in text or "  " in text else text for text in texts]
     return Layout(runs, starts, texts, boxes, list(names), frames, images)
 
 

@@ -147,12 +147,15 @@ class Writer:
             if run[1] != walk.SEAM and not run[0].isspace():
                 shown, url = shown + 1, run[2]
         marks &= _NOT_PLAIN & ~without & ~(walk.SEAM if shown == 1 else 0)
-        text = layout.texts[block]
-        if not marks:
-            return md.escape(text + " ")[:-1]
-        if marks == walk.LINK and shown == 1 and url and text not in _PERMALINK_SIGNS:
-            self.urls.append(url)
-            return md.link(md.escape_label(text), url)
+        if not marks or (marks == walk.LINK and shown == 1 and url):
+            text = layout.texts[block]
+            if not text.isprintable():
+                text = md.squeeze(text)
+            if not marks:
+                return md.escape(text + " ")[:-1]
+            if text not in _PERMALINK_SIGNS:
+                self.urls.append(url)
+                return md.link(md.escape_label(text), url)
         return md.inline(self.runs(block, adding, without))
 
     def runs(self, block: int, adding: int = 0, without: int = 0) -> list[Run]:

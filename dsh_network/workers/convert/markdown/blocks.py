@@ -9,7 +9,7 @@ RULE = "---"
 MAX_LIST_NUMBER = 999_999_999
 
 # What would start a heading, quote, list, rule, underline, table or link definition.
-_BLOCK_START = re.compile(r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_*|: ]+$|~~~|\[(?:[^\]\\]++|\\.)*+(?:\]:|$)")
+_BLOCK_START = re.compile(r"#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_*|: ]+$|~~~|\[(?:[^\[\]\\]++|\\.)*+(?:\]:|$)")
 _ITEM_NUMBER = re.compile(r"[0-9]{1,9}(?=[.)](?: |$))")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])#+$")
 _FENCES = re.compile("```+")

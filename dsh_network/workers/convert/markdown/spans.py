@@ -24,6 +24,7 @@ _SAFE_TARGET = re.compile(r"http[A-Za-z0-9_.~%!$&*+,=:@/?#-]*+")
 _UNSAFE_IN_TARGET = re.compile(r"[\x00-\x20\x7f<>()\\`|]")
 _ENTITY = re.compile(r"&(?=#?\w{1,32};)")
 _PAIRED_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
+_PAIRED_BRACKETS = re.compile(r"[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+")
 _NO_TARGETS = ("data:", "javascript:", "vbscript:", "blob:")
 # Punctuation that may be part of markup, and so cannot be moved out of emphasis.
 _STRUCTURAL = "\\`*_~[]()<&!"
@@ -212,7 +213,7 @@ def _trimmed(span: str) -> tuple[str, str, str]:
 def escape_label(plain: str) -> str:
     """`escape`, for text between a link's brackets."""
     label = escape(plain)
-    if "[" not in label and "]" not in label:
+    if ("[" not in label and "]" not in label) or _PAIRED_BRACKETS.fullmatch(plain):
         return label
     return _BRACKET.sub(lambda match: match[0] if len(match[0]) > 1 else "\\" + match[0], label)
 
