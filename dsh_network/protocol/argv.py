@@ -63,6 +63,10 @@ class Call(NamedTuple):
     version: bool = False
 
     @property
+    def is_slice(self) -> bool:
+        return self.cache_id is not None and self.verb in _PAGED and self.find is None and not self.outline
+
+    @property
     def wants_part(self) -> bool:
         return self.outline or self.find is not None or self.offset is not None or self.limit is not None
 

@@ -29,6 +29,8 @@ VERBS = {
     "doctor": ("doctor", "search"),
 }
 
+JobFunction = Callable[[Job], Awaitable[Entry]]
+
 _call_ids = itertools.count(1)
 
 
@@ -36,39 +38,44 @@ async def dispatch(services: Services, call: Call, settings: CallSettings) -> tu
     """The call's entry, whatever happens, and the milliseconds that it took."""
     module, kind = VERBS[call.verb]
     timeout_ms = argv.timeout_ms(call, settings)
+    job = Job(call, settings, services, trio.current_time() + timeout_ms / 1000)
     began = time.monotonic()
     entry = None
-    deadline = trio.current_time() + timeout_ms / 1000
-    services.calls.add(scope := trio.CancelScope(deadline=deadline))
     try:
-        _admit(services, call)
-        with scope:
-            entry = await _job_function(module)(Job(call, settings, services, deadline))
-        if entry is None:
-            raise _timed_out(call, timeout_ms) if trio.current_time() >= deadline else _cut_short(call)
+        run = _job_function(module)
+        # A slice waits for no worker and costs no more than its refusal would, so it needs no limit and no deadline.
+        entry = await (run(job) if call.is_slice else _run_within_limits(run, job, timeout_ms))
     except Exception as error:
         extra = {"dest": call.dest} if call.verb == "download" else {}
         entry = envelope.failure(kind, as_network_error(error), **extra)
     finally:
-        services.calls.remove(scope)
         seconds = time.monotonic() - began
         _record(services, call, entry, seconds)
     return entry, round(seconds * 1000)
 
 
+async def _run_within_limits(run: JobFunction, job: Job, timeout_ms: int) -> Entry:
+    _admit(job.services)
+    job.services.calls.add(scope := trio.CancelScope(deadline=job.deadline))
+    try:
+        with scope:
+            return await run(job)
+    finally:
+        job.services.calls.remove(scope)
+    raise _timed_out(job.call, timeout_ms) if trio.current_time() >= job.deadline else _cut_short(job.call)
+
+
 @functools.cache
-def _job_function(module: str) -> Callable[[Job], Awaitable[Entry]]:
-    function: Callable[[Job], Awaitable[Entry]] = importlib.import_module(f"{__package__}.jobs.{module}").run
+def _job_function(module: str) -> JobFunction:
+    function: JobFunction = importlib.import_module(f"{__package__}.jobs.{module}").run
     return function
 
 
-def _admit(services: Services, call: Call) -> None:
+def _admit(services: Services) -> None:
     limits = services.settings
     if services.is_draining:
         raise overloaded("the server is shutting down")
-    if call.cache_id is not None and call.find is None and not call.outline:
-        return  # a slice costs no more than its refusal would
-    if len(services.calls) > limits.max_jobs:
+    if len(services.calls) >= limits.max_jobs:
         raise overloaded(f"{limits.max_jobs} calls are in flight")
     if services.bytes_in_flight > limits.max_bytes_in_flight:
         raise overloaded(f"over {limits.max_bytes_in_flight} bytes are in flight")
