@@ -11,7 +11,7 @@ from dsh_network.protocol.messages.search import Found, Search
 
 # About 20,000 searches of ten hits. The least recently used go first.
 MAX_BYTES = 64_000_000
-CACHED_WARNING = "Served from server cache; --fresh asks the engines again"
+CACHED_WARNING = "Served from server cache"
 
 
 class ResultsCache:
