@@ -59,7 +59,7 @@ def engines(site):
 
 @pytest.fixture(scope="module")
 def fleet(nodes, engines):
-    return Fleet(
+    fleet = Fleet(
         allow_private_network=True,
         spread=[SPREAD],
         search_engines=["bing", "duckduckgo"],
@@ -70,6 +70,8 @@ def fleet(nodes, engines):
         http_timeout_ms=PATIENCE * 1000,
         search_timeout_ms=PATIENCE * 1000,
     )
+    until_whole(fleet, nodes)  # a fleet that cannot start then fails every test at once
+    return fleet
 
 
 @pytest.fixture
