@@ -154,7 +154,10 @@ def test_an_indent_starts_a_paragraph():
 
 
 def test_words_that_ran_together_are_parted():
-    glued, spaced = "Afteraperiodofdevelopment, inthe table", "After a period of development, in the\ntable"
+    glued, spaced = (
+        "Afteraverylongperiodofdevelopment, inthe table",
+        "After a very long period of development, in the\ntable",
+    )
     assert repairs.lacks_spaces(glued)
     assert not repairs.lacks_spaces(spaced)
     assert repairs.respaced(glued, spaced) == " ".join(spaced.split())

@@ -25,8 +25,8 @@ _SHAPES = re.compile("[\u2f00-\u2fd5\ufb00-\ufdf9\ufe70-\ufefc]+")
 _CJK = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
 _CJK_GAP = re.compile(f" (?<={_CJK} )(?={_CJK})")
 _LATIN_THEN_ARABIC = re.compile("(?<=[A-Za-z])(?=[\u0621-\u064a]{2})")
-# Longer than nearly any word.
-_RUN_TOGETHER = re.compile("(?<![A-Za-zÀ-я])[A-Za-zÀ-я][a-zß-ÿа-я]{23}")
+# Longer than nearly any word, even in German.
+_RUN_TOGETHER = re.compile("(?<![A-Za-zÀ-я])[A-Za-zÀ-я][a-zß-ÿа-я]{31}")
 _WORD = re.compile(r"[^\s*|<>]{4,}")
 _INSIDE_OUT = re.compile(r"(?<!\S)\)(?=\w)([^()]{1,300}+)(?<=\S)\((?!\w)")
 
@@ -43,7 +43,7 @@ def repaired(text: str, texts: list[TextItem]) -> str:
 
 def lacks_spaces(text: str) -> bool:
     """Both readers miss the narrow gaps of a tightly set line."""
-    return any(_RUN_TOGETHER.search(word) for word in text.split() if len(word) > 23 and "/" not in word)
+    return any(_RUN_TOGETHER.search(word) for word in text.split() if len(word) > 31 and "/" not in word)
 
 
 def respaced(text: str, spaced: str) -> str:
