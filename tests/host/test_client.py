@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 import itertools
 import json
 import pickle
@@ -234,3 +235,8 @@ def test_settings_are_checked_at_once():
         with pytest.raises(dsh_network.NetworkError) as caught:
             Client(**settings)
         assert caught.value.code == "usage"
+
+
+def test_a_methods_signature_gives_its_result():
+    signature = inspect.signature(Client().read)
+    assert (next(iter(signature.parameters)), signature.return_annotation) == ("url", str)

@@ -3,8 +3,9 @@
 import abc
 import contextlib
 import functools
+import inspect
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator, Iterable
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, Unpack
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, Unpack, get_args
 
 from dsh_network.host import plan
 from dsh_network.host.client import methods
@@ -49,21 +50,30 @@ class _WithSettings:
         return Window(queries, lambda query: methods.search(self.config, query, **options), concurrency)
 
 
+def _describe(call: Callable[..., object], method: Callable[..., object]) -> None:
+    """For `help` and for frameworks that make tools of methods: it returns the plan's result, not the plan."""
+    functools.update_wrapper(call, method)
+    signature = inspect.signature(method)
+    result = get_args(signature.return_annotation)[-1]
+    call.__annotations__ = method.__annotations__ | {"return": result}
+    call.__dict__["__signature__"] = signature.replace(return_annotation=result)
+
+
 def _blocking(method: Callable[Concatenate[ConfigStore, P], Plan[T]]) -> "Callable[Concatenate[BaseClient, P], T]":
-    @functools.wraps(method)
     def call(self: "BaseClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return plan.run(method(self.config, *args, **kwargs), self._send)
 
+    _describe(call, method)
     return call
 
 
 def _awaitable(
     method: Callable[Concatenate[ConfigStore, P], Plan[T]],
 ) -> "Callable[Concatenate[BaseAsyncClient, P], Coroutine[Any, Any, T]]":
-    @functools.wraps(method)
     async def call(self: "BaseAsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await plan.run_async(method(self.config, *args, **kwargs), self._send)
 
+    _describe(call, method)
     return call
 
 
