@@ -9,6 +9,7 @@ gives the cross-validated one.
 import argparse
 import gzip
 import json
+import os
 import re
 import sys
 import time
@@ -134,11 +135,10 @@ def measure(extract: Extractor, folder: Path, records: list[dict]) -> dict:
 
 
 def main() -> None:
-    from tests.support.corpus import CORPUS
-
+    corpus = Path(os.environ.get("DSH_NETWORK_CORPUS") or Path(__file__).parents[2] / "shared" / "corpus")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("systems", nargs="*", metavar="SYSTEM", help=f"any of {', '.join(SYSTEMS)}; all by default")
-    parser.add_argument("--pages", type=Path, default=CORPUS / "pages", help="holds truth.jsonl.gz and html/")
+    parser.add_argument("--pages", type=Path, default=corpus / "pages", help="holds truth.jsonl.gz and html/")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth page")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()

@@ -34,7 +34,7 @@ CASES = {
     "<code>a`b</code>": "`` a`b ``",
     "<math><msup><mi>x</mi><mn>2</mn></msup></math>": "`x^2`",
     "<img alt=Cat src=c.png><img alt='' src=o.png>": "![Cat](https://example.com/docs/c.png)",
-    "<img alt=Dot src='data:image/png;base64,AAAA'>": "Dot",
+    "<img alt=Dot src='data:image/png;base64,AAAA'>": "![Dot]()",
     "<base href=//cdn.example/a/><a href=b>c</a> <a href='javascript:x()'>d</a>": "[c](https://cdn.example/a/b) d",
     "<table><caption>T</caption><tr><th><th>a|b<tr><td>c<td>d<br>e</table>": (
         "T\n\n|  | a\\|b |\n| --- | --- |\n| c | d e |"

@@ -192,7 +192,11 @@ class Writer:
     def _image(self, attributes: Attributes) -> str:
         alt = attributes.get("alt") or ""
         source = next(filter(None, map(attributes.get, _LAZY_SOURCES)), "")
-        return md.image(alt, self._links.absolute(source) if source and not source.startswith("data:") else "")
+        if source and not source.startswith("data:"):
+            return md.image(alt, self._links.absolute(source))
+        # It has no address, yet its description should not read as the page's own text.
+        label = md.image(alt, "")
+        return label and f"![{label}]()"
 
 
 def _checkbox(item: LexborNode) -> str:
