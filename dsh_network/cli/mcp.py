@@ -21,7 +21,7 @@ BACKLOG = 2048
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     if importlib.util.find_spec("mcp") is None:
-        raise NetworkError("usage", "the MCP server needs its extra: pip install 'dsh-network[mcp]'")
+        raise NetworkError("usage", "the MCP server needs the extra `mcp`: pip install mcp")
     # The SDK reads stdin in a thread that nothing interrupts. The supervisor ends with us, however we end.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     asyncio.run(_serve(options))

@@ -28,8 +28,12 @@ BATCH_CONCURRENCY = 64
 MAX_BATCH_CONCURRENCY = 1024
 # Finished results that wait for a batch's caller to read. Then its jobs wait too.
 BATCH_BACKLOG = 128
-# A host sends the same `env` with every call.
+# A host sends the same `env` with every call, and agents ask for the same pages.
 REMEMBERED_ENVS = 64
+REMEMBERED_ARGVS = 4096
+SHORT_ARGV_CHARS = 1000
+
+_parse_short = functools.lru_cache(REMEMBERED_ARGVS)(argv.parse)
 
 
 class Routes:
@@ -101,7 +105,8 @@ class Routes:
             if not isinstance(job, dict):
                 raise NetworkError("usage", 'a job must be an object, such as {"argv": ["fetch", "-u", URL]}')
             items = job.get("argv")
-            call = argv.parse([item for item in items if type(item) is str] if type(items) is list else ())
+            words = tuple([item for item in items if type(item) is str]) if type(items) is list else ()
+            call = _parse_short(words) if sum(map(len, words)) < SHORT_ARGV_CHARS else argv.parse(words)
             if call.help or call.version:
                 from dsh_network.protocol.help import help_text
 

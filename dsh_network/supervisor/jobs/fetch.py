@@ -1,5 +1,7 @@
 """fetch: a URL as Markdown."""
 
+import functools
+
 from orjson import Fragment
 
 from dsh_network.cache_actor.actor import Loaded
@@ -11,13 +13,15 @@ from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.jobs import robots, steps, views
 
 CACHED_WARNING = "Served from server cache; --fresh asks the origin again"
+# Parsing its URL again would be a tenth of the cost of a hit.
+_parse_url = functools.lru_cache(4096)(parse_url)
 
 
 async def run(job: Job) -> Entry:
     call, settings = job.call, job.settings
     if call.cache_id is not None:
         return await views.of_cache_id(job, call.cache_id)
-    url = parse_url(call.url or "")
+    url = _parse_url(call.url or "")
     if call.headers or url.userinfo:
         page = (await _load(job, url)).first
     else:
@@ -55,6 +59,8 @@ async def _load(job: Job, url: Url) -> Loaded[Entry]:
     title, status = page.title or response.url, f"HTTP {response.status} {response.reason}".rstrip()
     first = entry("fetch", f"{title} (undici fetch, {status})", warnings=warnings, **fields)
     repeat = entry("fetch", f"{title} (cached, {status})", warnings=[*warnings, CACHED_WARNING], **fields)
+    # orjson leaves up to as much again allocated behind its bytes, which the cache would hold and not count.
+    repeat = Entry(bytes(memoryview(repeat.json)), repeat.outcome)
     keep_seconds = _lifetime(job, response) if page.cacheable else 0
     size = len(repeat.json) + len(url.href)
     return Loaded(first, repeat, keep_seconds, response.private, size, page.total, paged.get("cacheId"))
