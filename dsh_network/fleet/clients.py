@@ -45,7 +45,7 @@ class _Attached:
         """
         self.name = name
         self._asked = Settings.here(config, spread, settings)
-        self._found = view_of(find_keeper(name, self._asked))
+        self._found = view_of(find_keeper(name, self._asked), self)
         if self._waits_when_made:
             self._attach()
 
@@ -68,12 +68,17 @@ class _Attached:
         if self._found is None:
             if (keeper := find_keeper(self.name)) is None:
                 raise ServerError("usage", f"no fleet named {self.name} runs on this cluster; Fleet() starts one")
-            self._found = view_of(keeper)
+            self._found = view_of(keeper, self)
         self._found.wait()
         if self._asked:
             self._found.nodes.settings.admit(self._asked)
         self._is_admitted = True
         return self._found
+
+    def _leave(self) -> None:
+        self._is_closed = True
+        if self._found:
+            self._found.users.discard(self)
 
 
 class Fleet(_Attached, BaseClient):  # type: ignore[override]  # config is lazy
@@ -87,7 +92,7 @@ class Fleet(_Attached, BaseClient):  # type: ignore[override]  # config is lazy
 
     def close(self) -> None:
         """Leave. The service goes on until `stop_fleet`."""
-        self._is_closed = True
+        self._leave()
 
     def download(self, url: str, *, node: str | None = None, **options: Any) -> Download:
         """As `Client.download`, on this node. `node` is another's id, or "owner" for the one that owns the host."""
@@ -130,7 +135,7 @@ class AsyncFleet(_Attached, BaseAsyncClient):  # type: ignore[override]
 
     async def aclose(self) -> None:
         """Leave. The service goes on until `stop_fleet`."""
-        self._is_closed = True
+        self._leave()
 
     async def download(self, url: str, *, node: str | None = None, **options: Any) -> Download:
         """As `Fleet.download`."""

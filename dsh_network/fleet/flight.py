@@ -78,9 +78,12 @@ class Flight:
         if self._tag:
             return self._send_to_holder(nodes, waited, left)
         if left <= 0 and not self._is_first:
-            raise self._nowhere(nodes)
+            cause = nodes.cause(self._place) or "see health()"
+            raise ServerError("worker_lost", f"no node could take the call in time: {cause}")
         if target := self._target(nodes, waited):
             self._send(nodes, target, left)
+        elif nodes.cannot_start(self._place):
+            raise ServerError("worker_lost", f"no node can take the call: {nodes.cause(self._place)}")
         self._is_first = False
         return None
 
@@ -130,11 +133,3 @@ class Flight:
         if self._job.is_repeatable:
             return DeadlineError("timeout", problem)
         return DeadlineError("timeout", f"{problem}; the request may have taken effect", retryable=False)
-
-    def _nowhere(self, nodes: Nodes) -> ServerError:
-        causes = (
-            f": node {node}: {each.problem}"
-            for node, each in nodes.members.items()
-            if each.problem and self._place in (None, node)
-        )
-        return ServerError("worker_lost", f"no node could take the call in time{next(causes, '')}; see health()")

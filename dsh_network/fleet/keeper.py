@@ -6,7 +6,7 @@ import secrets
 from typing import Any, NamedTuple
 
 import ray
-from ray.exceptions import ActorDiedError, RayError
+from ray.exceptions import ActorDiedError, RayError, RuntimeEnvSetupError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from dsh_network.fleet.node import Node
@@ -47,6 +47,7 @@ class Member(NamedTuple):
     actor: Actor
     cpus: float
     problem: str  # why it takes no calls, if so
+    cannot_start: bool = False  # unlike a restart or a silence, not worth a call's wait
 
 
 class Roster(NamedTuple):
@@ -158,10 +159,16 @@ class Keeper:
             if not ping.done() and not self._members[node].problem:
                 self._members[node] = Member(actor, cpus, f"it has been silent for over {SILENT_SECONDS} s")
             (reply,) = await ping
-            self._members[node] = Member(actor, cpus, problem_in(reply))
-            if isinstance(reply, ActorDiedError):
+            self._members[node] = Member(actor, cpus, problem_in(reply), _is_failed_start(reply))
+            if isinstance(reply, ActorDiedError | RuntimeEnvSetupError):
                 return
             await asyncio.sleep(PING_SECONDS)
+
+
+def _is_failed_start(reply: object) -> bool:
+    if isinstance(reply, NetworkError):
+        return reply.code != "worker_lost"
+    return isinstance(reply, RuntimeEnvSetupError) or (isinstance(reply, ActorDiedError) and reply.actor_init_failed)
 
 
 def problem_in(reply: object) -> str:

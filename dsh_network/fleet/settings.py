@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from dsh_network.host import plan
 from dsh_network.host.config import Config, ConfigStore
-from dsh_network.host.config.fields import FIELDS, GUARDS
+from dsh_network.host.config.fields import FIELDS, GUARDS, check_hosts
 from dsh_network.host.config.overrides import Overrides, spell
 from dsh_network.host.errors import InputError
 from dsh_network.protocol import values
@@ -42,7 +42,7 @@ class Settings:
             {name: value for name, value in config.stored.items() if value != FIELDS[name].default},
             {name: text for name, text in os.environ.items() if name.startswith(PREFIX) and name != PREFIX + "TOKEN"},
             {name: value for name, value in arguments.items() if value is not None},
-            tuple(sorted(values.word_list(spread if isinstance(spread, str) else spell(list(spread or ()))))),
+            _hosts_to_spread(spread),
             bool(path),
             config.problems if config.is_damaged else [],
         )
@@ -93,6 +93,17 @@ class Settings:
         own = {GUARDS.get(name) or re.sub("[A-Z]", r"_\g<0>", name).lower(): config[name] for name in _HOSTS_OWN}
         effect = vars(server) | vars(config.call_settings) | own | {"spread": self.spread}
         return {name: tuple(value) if isinstance(value, list) else value for name, value in effect.items()}
+
+
+def _hosts_to_spread(given: Iterable[str]) -> tuple[str, ...]:
+    try:
+        hosts = values.word_list(given if isinstance(given, str) else spell(list(given or ())))
+        check_hosts(hosts)
+    except TypeError:
+        raise InputError("usage", 'spread must list hosts; ["*"] means all') from None
+    except ValueError as error:
+        raise InputError("usage", f"spread: {error}") from None
+    return tuple(sorted(hosts))
 
 
 class FixedStore(ConfigStore):

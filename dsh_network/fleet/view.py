@@ -3,6 +3,7 @@
 import contextlib
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import wait
 
@@ -17,6 +18,8 @@ from dsh_network.host.errors import ServerError
 START_SECONDS = 120
 # How soon the thread sees that Ray was shut down, or asks a restarting keeper again.
 CHECK_SECONDS = 0.5
+# Ray lets no worker exit while it has a call pending, so the thread ends this long after the last Fleet has gone.
+LINGER_SECONDS = 1
 
 
 class Nodes:
@@ -27,6 +30,18 @@ class Nodes:
         self.ready: dict[str, Member] = {node: each for node, each in self.members.items() if not each.problem}
         self.by_tag = {node[:TAG_CHARS]: node for node in self.members}
         self.owners = Owners({node: each.cpus for node, each in self.ready.items()})
+
+    def cause(self, place: str | None) -> str:
+        """Why this node takes no calls, or with None one of the nodes."""
+        causes = (f"node {node}: {each.problem}" for node, each in self._among(place).items() if each.problem)
+        return next(causes, "")
+
+    def cannot_start(self, place: str | None) -> bool:
+        """Whether it is no use waiting for this node, or with None for any."""
+        return bool(members := self._among(place)) and all(each.cannot_start for each in members.values())
+
+    def _among(self, place: str | None) -> dict[str, Member]:
+        return {node: each for node, each in self.members.items() if place in (None, node)}
 
 
 class View:
@@ -39,6 +54,8 @@ class View:
         self._ending = ""  # why the fleet is out of reach for good
         self._has_news = threading.Event()
         self.listeners: set[Callable[[], None]] = set()  # told of each roster, and of the end
+        self.users: weakref.WeakSet[object] = weakref.WeakSet()  # the open Fleets
+        self.last_used = time.monotonic()
         threading.Thread(target=self._follow, name="dsh-network fleet", daemon=True).start()
 
     def wait(self) -> None:
@@ -58,10 +75,15 @@ class View:
             listener()
 
     def _follow(self) -> None:
-        version, asked = "", None
+        version, reference, asked = "", None, None
         try:
             while _session() == self._session:
-                asked = asked or self._keeper.roster.remote(version).future()
+                if not asked:
+                    reference = self._keeper.roster.remote(version)
+                    asked = reference.future()
+                if self._retire_if_unused():
+                    ray.cancel(reference, recursive=False)
+                    return
                 if not wait([asked], CHECK_SECONDS).done:
                     continue
                 if isinstance(error := asked.exception(), ActorDiedError):
@@ -79,7 +101,20 @@ class View:
         finally:
             self._ending = self._ending or "this process has left the Ray cluster of this Fleet; make a new one"
             self._tell()
-            _views.pop((self._session, self._keeper), None)
+            with _making:
+                self._forget()
+
+    def _retire_if_unused(self) -> bool:
+        with _making:
+            if self.users or self.listeners:
+                self.last_used = time.monotonic()
+            if is_unused := time.monotonic() - self.last_used > LINGER_SECONDS:
+                self._forget()
+            return is_unused
+
+    def _forget(self) -> None:
+        if _views.get(key := (self._session, self._keeper)) is self:
+            del _views[key]
 
 
 def _session() -> tuple[str, str] | None:
@@ -94,9 +129,11 @@ _views: dict[object, View] = {}
 _making = threading.Lock()
 
 
-def view_of(keeper: Actor) -> View:
+def view_of(keeper: Actor, user: object) -> View:
     """Shared by all the Fleets of a process, so that making one in each task is cheap."""
     with _making:
         if (view := _views.get(key := (_session(), keeper))) is None:
             view = _views[key] = View(keeper)
+        view.users.add(user)
+        view.last_used = time.monotonic()
         return view

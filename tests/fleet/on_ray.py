@@ -20,7 +20,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from dsh_network import BlockedError, DeadlineError, InputError, SearchError, ServerError
 from dsh_network.fleet import AsyncFleet, Fleet, stop_fleet
-from dsh_network.fleet.keeper import NAMESPACE
+from dsh_network.fleet.keeper import FOLLOW_SECONDS, NAMESPACE
 from dsh_network.protocol.argv import Call
 from tests.fleet.cluster import ROOT, running_cluster
 from tests.search.stand_ins import NO_PACE, PATHS, Mojeek, StandIns
@@ -247,6 +247,17 @@ def test_an_async_actor_may_hold_a_fleet(net, site):
     assert ray.get(agent.read.remote(site.url + "/short")) == ["short"] * 2
 
 
+def test_a_worker_that_has_used_the_fleet_can_exit(net, site):
+    def episode(copy, url):
+        with Fleet() as own:
+            return os.getpid(), own.read(url), copy.read(url)
+
+    # Ray ends a GPU task's worker like this, to free the GPU's memory.
+    worker, *texts = ray.get(ray.remote(max_calls=1)(episode).remote(net, site.url + "/short"))
+    assert texts == ["short"] * 2
+    wait_until(lambda: not psutil.pid_exists(worker), FOLLOW_SECONDS / 2)
+
+
 def test_closing_a_batch_cancels_its_jobs(net, site):
     with gate_at(site, "/held") as gate:
         site.route("/last", lambda exchange: wait_until(lambda: len(gate.arrived) == 4) and exchange.reply("last"))
@@ -371,8 +382,8 @@ def test_a_node_whose_supervisor_cannot_start_owns_nothing_and_says_why(net, nod
     try:
         wait_until(lambda: "CACHE_BYTES" in net.health()["nodes"].get(broken, {}).get("error", ""), PATIENCE)
         assert broken not in owners(net, site).values()
-        with pytest.raises(ServerError, match="CACHE_BYTES is invalid"):
-            net.download(site.url + "/short", node=broken, timeout=0.2)
+        with pytest.raises(ServerError, match=r"no node can take the call.*CACHE_BYTES is invalid"):
+            net.download(site.url + "/short", node=broken)
     finally:
         nodes.kill(broken)
 

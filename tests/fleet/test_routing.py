@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dsh_network.fleet.keeper import Member, Roster
 from dsh_network.fleet.routing import Owners, key_of, name_node, split_cache_id
+from dsh_network.fleet.view import Nodes
 from dsh_network.protocol.argv import Call
 from dsh_network.protocol.paging import hint
 
@@ -71,3 +73,10 @@ def test_a_cache_id_names_its_node_everywhere_but_in_the_text():
     assert split_cache_id(f" {named}\n") == ("abc", NODES[0][:12])
     assert (entry["summary"], entry["warnings"]) == (f"cached (cacheId {named})", [hint(named, 1, 2)])
     assert (entry["body"], entry["node"]) == ("cacheId abc", NODES[0])
+
+
+def test_a_call_waits_only_while_some_node_may_yet_take_it():
+    broken, restarting = Member(None, 1, "no disk", cannot_start=True), Member(None, 1, "restarting")
+    hopeless, mixed = (Nodes(Roster("1", None, {"a": broken, "b": other})) for other in (broken, restarting))
+    assert (hopeless.cannot_start(None), hopeless.cause(None)) == (True, "node a: no disk")
+    assert [mixed.cannot_start(place) for place in (None, "a", "b", "not yet known")] == [False, True, False, False]

@@ -81,3 +81,9 @@ def test_a_fleet_does_not_start_on_settings_that_cannot_be_used(file, monkeypatc
     monkeypatch.setenv("DSH_NETWORK_CACHE_BYTES", "plenty")
     with pytest.raises(NetworkError, match="CACHE_BYTES is invalid"):
         here().check_for_start()
+
+
+@pytest.mark.parametrize("spread", [["https://wiki.internal/"], ["wiki.internal:8080"], True])
+def test_a_spread_that_would_match_no_host_is_refused(spread):
+    with pytest.raises(InputError, match=r"^spread"):
+        here(spread=spread)
