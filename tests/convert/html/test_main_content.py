@@ -60,13 +60,41 @@ def test_content_in_an_element_that_was_never_closed_is_kept(opening):
     assert main(f"<p>Hello</p>{opening}{CONTENTS['article']}").count("mark") == 8
 
 
-def test_the_title_and_price_stay_whatever_the_model_says():
-    class OnlyProse:
-        def keeps(self, page, layout):
-            return [len(text) > 100 for text in layout.texts]
+class OnlyProse:
+    def keeps(self, page, layout):
+        return [len(text) > 100 for text in layout.texts]
 
+
+def test_the_title_and_price_stay_whatever_the_model_says():
     html = in_template("<p>Share</p>" * 8 + "<p>$9.50</p>" + CONTENTS["article"])
     assert render_html(html, URL, "markdown", OnlyProse()).text.startswith(f"# The flood\n\n$9.50\n\n{sentence(0)}")
+
+
+def test_a_list_or_a_note_amid_the_content_stays_whatever_the_model_says():
+    prose = [f"<p>{sentence(n)}</p>" for n in range(4)]
+    between = ["<h2>Needs</h2><ul>" + each("<li>{n} eggs", 12) + "</ul>", "<p>Deprecated.</p>", "<a href=/s>Share</a>"]
+    html = in_template("".join(map("".join, zip(prose, [*between, ""], strict=True))))
+    text = render_html(html, URL, "markdown", OnlyProse()).text
+    assert (text.count("eggs"), "## Needs" in text, "Deprecated." in text, "Share" in text) == (12, True, True, False)
+
+
+def test_a_sections_footer_is_content():
+    assert main("<section><p>Text<footer>Source</footer></section><footer>Legal</footer>") == "Text\n\nSource"
+
+
+def test_content_under_thousands_of_open_menus_is_kept():
+    assert main("<nav>" * 5000 + "<h1>Title</h1>") == "# Title"
+
+
+@pytest.mark.parametrize("control", ["<button>Close</button>", "<a href=javascript:shut()>Close</a>"])
+def test_a_pop_up_is_on_the_whole_page_only(control):
+    html = f"<p>Shown<div id=a hidden>Offer {control}</div><div id=b hidden>secret</div>"
+    assert (main(html), page(html)) == ("Shown", "Shown\n\nOffer Close")
+
+
+@pytest.mark.parametrize("panel", ["class=collapse", "class=tabcontent", "class=spoiler", "aria-labelledby=question"])
+def test_a_folded_panel_is_read(panel):
+    assert main(f"<p>Question<div {panel} style='display:none'>Answer</div>") == "Question\n\nAnswer"
 
 
 def test_a_repeated_section_is_written_once_and_a_refrain_every_time():
@@ -110,6 +138,12 @@ def test_text_that_exists_only_in_json_ld_is_used():
     assert main(f"<p>{sentence(1)}</p>{json_ld(article)}") == f"{sentence(1)}\n\n{sentence(2, 99)}"
 
 
+def test_json_ld_is_read_as_sites_write_it():
+    product = json.dumps({"@type": "Product", "description": "A mug.", "offers": {"lowPrice": 5}})
+    html = f"<script type='application/LD+JSON; charset=utf-8'>//<![CDATA[\n{product}\n//]]></script>"
+    assert main(html) == "A mug.\n\n5"
+
+
 @pytest.mark.parametrize("value", [None, "Product", [[["articleBody"]]], {"articleBody": 5}, {"@type": ["Product"]}])
 def test_odd_json_ld_is_passed_over(value):
     assert main("<p>Text</p>" + json_ld(value)) == "Text"
@@ -121,6 +155,11 @@ def test_odd_json_ld_is_passed_over(value):
         ("<div id=root></div><script src=a.js></script>", "JavaScript shell"),
         ("<noscript>You need to enable JavaScript to run this app.</noscript><div id=x></div>", "JavaScript shell"),
         ("<nav><a href=/>Home</a></nav><p>Loading...</p><script src=a.js></script>", "JavaScript shell"),
+        ("<p>読み込み中...</p><script src=a.js></script>", "JavaScript shell"),
+        ("<p>자바스크립트를 활성화해야 합니다.</p><script src=a.js></script>", "JavaScript shell"),
+        ("<p>あなたが人間であることを確認します。", "bot wall"),
+        ("<title>잠시만 기다리십시오…</title>", "bot wall"),
+        ("<title>Access denied | example.com used Cloudflare to restrict access</title>", "bot wall"),
         ("<title>Just a moment...</title><p>example.com</p>", "bot wall"),
         ("<h1>example.com</h1><p>Verify you are human by completing the action below.</p>", "bot wall"),
     ],
@@ -134,6 +173,9 @@ def test_a_stand_in_is_named_and_not_cached(html, name):
 @pytest.mark.parametrize(
     "html",
     [
+        f"<title>Access denied - Database help</title><p>{sentence(1)}",
+        "<p>Please complete the captcha to write to us.<form><input type=email></form>",
+        pytest.param(f"<p>{chinese(1, 60)}<script>{'a;' * 3000}</script>", id="short Chinese notice"),
         "<p>Open on Sunday.</p><script src=stats.js></script>",
         f"<title>Captcha</title><p>Sites ask to verify you are human, and to enable JavaScript.{CONTENTS['article']}",
     ],

@@ -4,6 +4,7 @@ import ada_url
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import SelectolaxError
 
 from dsh_network.workers.convert.html import render_fragment, render_html
 from dsh_network.workers.convert.html.deep import MAX_DEPTH, is_too_deep
@@ -46,6 +47,26 @@ CASES = {
     "<p>a</p></body></html><p>b": "a\n\nb",
     "<meta charset=gbk>é中": "é中",
     "": "",
+    "<span><math alttext=x_1></math></span><span class=katex-html aria-hidden=true>x1</span> b": "`x_1` b",
+    "<p>河水\n  上涨 and\n雨<p><b>川は\n増水</b><p>강물\n다리": "河水上涨 and 雨\n\n**川は増水**\n\n강물 다리",
+    "<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp></ruby>字": "漢(かん)字",
+    "<button>yes</button><button>no</button>": "yes no",
+    "<code>if a:\n  b</code><p><code>c<br>\nd</code><p><code>e</code>\nf": (
+        "```\nif a:\n  b\n```\n\n```\nc\nd\n```\n\n`e` f"
+    ),
+    "<pre lang=go><span class=line>a</span><span class=line> b</span><br>c</pre>": "```go\na\n b\nc\n```",
+    "<pre lang=en>a</pre><pre><code class='hljs ruby'>b</code></pre>": "```\na\n```\n\n```ruby\nb\n```",
+    "a <script type='math/tex; mode=display'>x^2</script>": "a `x^2`",
+    "<img alt=A src='data:,' srcset='/a.png 1x, /b.png 2x'>": "![A](https://example.com/a.png)",
+    "<table><tr><th>a<th>b<tr><td><svg aria-label=Yes></svg><td><i title=No></i></table>": (
+        "| a | b |\n| --- | --- |\n| Yes | No |"
+    ),
+    "<div role=table><p role=row><span role=columnheader></span><span role=columnheader>b</span>"
+    "<p role=row><span role=cell>c</span><span role=cell>d</span></div>": "|  | b |\n| --- | --- |\n| c | d |",
+    "<?xml version='1.0'?><html><head><title/><script src='a.js'/></head><body>a</body></html>": "a",
+    '<p>a</p><!--$?--><template id="B:0"></template><p>Loading</p><!--/$--><p>e</p>'
+    '<div hidden id="S:0"><p>b <template id="P:1"></template> d</div><div hidden id="S:1">c</div>': "a\n\nb c d\n\ne",
+    '<div hidden id="S:0"><p>a<template id="P:0"></template></div>': "a",
 }
 
 
@@ -96,6 +117,28 @@ def test_links_are_listed_once_with_the_contents_first(format):
     assert (rendered.text == html) == (format == "raw")
 
 
+def test_hidden_text_is_no_part_of_a_listed_link():
+    links = render_html("<a href=/x>Go<span hidden>secret</span></a><p hidden><a href=/y>More</a>", URL, "page").links
+    assert [link["text"] for link in links] == ["Go", "More"]
+
+
+@pytest.mark.parametrize(
+    "html", ["<frameset><frame src=/a></frameset>", "<meta http-equiv=Refresh content='0;URL=/a'>"]
+)
+def test_a_page_that_only_points_elsewhere_says_where(html):
+    assert main(html) == "[https://example.com/a](https://example.com/a)"
+
+
+@pytest.mark.parametrize("read", [main, lambda html: render_fragment(html, URL)])
+def test_the_parser_running_out_of_memory_is_a_memory_error(read, monkeypatch):
+    def exhausted(*_, **__):
+        raise SelectolaxError("Can't parse HTML.")
+
+    monkeypatch.setattr("dsh_network.workers.convert.html.page.LexborHTMLParser", exhausted)
+    with pytest.raises(MemoryError):
+        read("<p>a")
+
+
 @pytest.mark.parametrize("opening", ["<div>", "<blockquote>", "<ul><li>", "<table><tr><td>", "<b>"])
 def test_deep_nesting_loses_nothing(opening):
     rendered = render_html(f"<p>first</p>{opening * 3000}last", URL, "markdown")
@@ -103,7 +146,7 @@ def test_deep_nesting_loses_nothing(opening):
     assert not rendered.warnings
 
 
-@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<div></span>"])
+@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<div></span>", "<a href=/x><div>", "<b><div></b>"])
 def test_a_page_past_the_limit_is_streamed(opening):
     html = f"<title>T</title><script>no</script><h1>First</h1>{opening * 100_000}&lt;b&gt; last"
     rendered = render_html(html, URL, "markdown")
@@ -111,6 +154,8 @@ def test_a_page_past_the_limit_is_streamed(opening):
     assert "html2text" in rendered.warnings[0]
 
 
-@pytest.mark.parametrize("row", ["<p>a", "<li><b>a", "<tr><td><font>a<td>b", "<br>", "<script>i<n</script>"])
+@pytest.mark.parametrize(
+    "row", ["<p>a", "<li><b>a", "<tr><td><font>a<td>b", "<br>", "<a name=n>a", "<script>i<n</script>"]
+)
 def test_a_long_flat_page_is_not_taken_for_a_deep_one(row):
     assert not is_too_deep((row * (MAX_DEPTH + 1)).encode())

@@ -1,11 +1,16 @@
 """HTML to Markdown: a page's main content, or all that is visible."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from itertools import compress
+
+from selectolax.lexbor import SelectolaxError
 
 from dsh_network.protocol.messages.convert import Format
 from dsh_network.workers.convert import markdown as md
-from dsh_network.workers.convert.html.choose import Chooser, choose, kept_chars
+from dsh_network.workers.convert.html.choose import Chooser, choose
 from dsh_network.workers.convert.html.deep import is_too_deep
 from dsh_network.workers.convert.html.json_ld import unseen_text
 from dsh_network.workers.convert.html.page import Page, cut
@@ -14,11 +19,11 @@ from dsh_network.workers.convert.html.write import Writer
 from dsh_network.workers.convert.rendered import Rendered
 
 # The caller is told when this much text is left out, if it is also this much of what is kept.
-MUCH_CHARS = 1000
+MUCH_BYTES = 1000
 MUCH_SHARE = 0.3
 # A page with less text than this beside its menus, and much in them, is a table of contents.
-MAX_CONTENTS_CHARS = 200
-MIN_CONTENTS_MENU_CHARS = 300
+MAX_CONTENTS_BYTES = 200
+MIN_CONTENTS_MENU_BYTES = 300
 
 LEFT_OUT = "this is the main content only, and much of the page's text was left out; use --format page for all of it"
 HIDDEN_SHOWN = "the page hides nearly all its text until a script runs, so its hidden text is included"
@@ -27,14 +32,8 @@ HIDDEN_SHOWN = "the page hides nearly all its text until a script runs, so its h
 def render_html(page: str | bytes, url: str, format: Format, model: Chooser | None = None) -> Rendered:
     """Bytes are UTF-8, whatever the page says. `model` stands in for the shipped one, for cross-validation."""
     source = page if isinstance(page, bytes) else page.encode(errors="replace")
-    # A walk makes thousands of tuples and no cycles: the collector would only look at them again and again.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with _reading():
         rendered = _streamed(source) if is_too_deep(source) else _read(source, url, format, model)
-    finally:
-        if collecting:
-            gc.enable()
     if format == "raw":
         rendered.text = page if isinstance(page, str) else page.decode(errors="replace")
         rendered.warnings = []
@@ -48,9 +47,24 @@ def render_fragment(html: str, url: str) -> str:
     source = html.encode(errors="replace")
     if is_too_deep(source):
         return _streamed(source).text
-    page = Page(source, url)
-    layout = page.layout(menus=True)
-    return Writer(layout, page.links, [True] * len(layout.texts)).document()
+    with _reading():
+        page = Page(source, url)
+        layout = page.layout(menus=True)
+        return Writer(layout, page.links, [True] * len(layout.texts)).document()
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    # A walk makes thousands of tuples and no cycles: the collector would only look at them again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    except SelectolaxError as error:  # any bytes are HTML, so lexbor fails only for want of memory
+        raise MemoryError from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _streamed(source: bytes) -> Rendered:
@@ -64,22 +78,24 @@ def _read(source: bytes, url: str, format: Format, model: Chooser | None) -> Ren
     rendered = Rendered("", page.title, warnings=[HIDDEN_SHOWN] if page.show_hidden else [])
     texts = layout.texts
     keep = [True] * len(texts) if format == "page" else choose(page, layout, model)
-    chosen = kept_chars(texts, keep)
+    chosen = sum(compress(layout.sizes, keep))
     writer = Writer(layout, page.links, keep)
     unseen = unseen_text(page.json_ld, texts, chosen, partial(render_fragment, url=page.links.base))
     rendered.text = "\n\n".join(filter(None, [writer.document(), *unseen]))
-    rendered.links = page.links.listed(page.beside_menus(writer.urls) if format == "page" else writer.urls)
+    if not rendered.text:
+        rendered.text = "\n\n".join([md.link(md.escape_label(each), each) for each in page.elsewhere()])
 
-    note = stand_in(page, texts)
+    note = stand_in(page, layout)
     if note and not (note == SHELL and unseen):
         rendered.uncertainty.append(note)
         rendered.cacheable = False
         rendered.text = rendered.text or md.paragraph(md.text(page.description()))
     elif format != "page":
-        if chosen < MAX_CONTENTS_CHARS and not unseen and page.menu_chars() >= MIN_CONTENTS_MENU_CHARS:
+        if chosen < MAX_CONTENTS_BYTES and not unseen and page.menus_hold(MIN_CONTENTS_MENU_BYTES):
             return _read(source, url, "page", model)
-        left_out = sum(map(len, texts)) - chosen
-        much = max(MUCH_CHARS, MUCH_SHARE * chosen)
-        if left_out >= much or left_out + page.menu_chars() >= much:
+        left_out = sum(layout.sizes) - chosen
+        much = max(MUCH_BYTES, MUCH_SHARE * chosen)
+        if left_out >= much or page.menus_hold(much - left_out):
             rendered.warnings.append(LEFT_OUT)
+    rendered.links = page.listed_links(page.beside_menus(writer.urls) if format == "page" else writer.urls)
     return rendered

@@ -17,6 +17,13 @@ MIN_CHOSEN_CHARS = 100
 WHOLE_SHARE = 0.4
 # Items with more blocks than this are cards or posts, which have furniture of their own.
 MAX_BLOCKS_PER_ITEM = 2
+# A table, or a list with few links, is kept if chosen text lies within this many blocks on both sides of it.
+BRIDGE_REACH = 4
+MAX_BRIDGED_LINK_SHARE = 0.2
+# So is unlinked text in a gap of a few blocks, and a sentence in a wider one.
+MAX_NARROW_GAP = 2
+MAX_WIDE_GAP = 8
+MIN_SENTENCE_BYTES = 60
 # A text this long is left out where it comes again beside the same neighbour. With more copies it is a refrain.
 MIN_REPEAT_CHARS = 30
 MAX_COPIES = 4
@@ -28,6 +35,7 @@ PRICE_REACH = 10
 MAX_PRICE_CHARS = 80
 
 _H1 = walk.tag_id("h1")
+_GAP = re.compile(b"\1(\0{1,%d})(?=\1)" % MAX_WIDE_GAP)
 _PRICE = re.compile(r"[$€£¥￥₹₩] ?[0-9]|[0-9] ?[€元円원]")
 
 
@@ -48,9 +56,11 @@ def choose(page: Page, layout: Layout, model: Chooser | None = None) -> list[boo
     keep = model.keeps(page, layout)
     if kept_chars(texts, keep) < MIN_CHOSEN_CHARS:
         return all_but_furniture(layout)
+    _close_gaps(layout, keep)
     _drop_repeats(texts, keep)
-    _complete(layout.frames, texts, keep)
     _keep_subject(layout, page.title, keep)
+    _bridge(layout, keep)
+    _complete(layout.frames, texts, keep)
     return keep
 
 
@@ -88,6 +98,46 @@ def _drop_repeats(texts: list[str], keep: list[bool]) -> None:
             keep[block] = padded[block - 1] != padded[original - 1] and padded[block + 1] != padded[original + 1]
 
 
+def _close_gaps(layout: Layout, keep: list[bool]) -> None:
+    """Not with a text that the page has more than once, such as the label on every post."""
+    texts, starts = layout.texts, layout.starts
+    found = []
+    for gap in _GAP.finditer(bytes(keep)):
+        start, end = gap.span(1)
+        least = 1 if end - start <= MAX_NARROW_GAP else MIN_SENTENCE_BYTES
+        for block in range(start, end):
+            if layout.sizes[block] >= least:
+                for _, marks, _ in layout.runs[starts[block] : starts[block + 1]]:
+                    if marks & (walk.LINK | walk.CONTROL):
+                        break
+                else:
+                    found.append(block)
+    copies = Counter(texts if found else ())
+    for block in found:
+        keep[block] = copies[texts[block]] == 1
+
+
+def _bridge(layout: Layout, keep: list[bool]) -> None:
+    """Ingredients, specifications and the like look like furniture, but stand in the middle of the content."""
+    for frame in layout.frames:
+        role, _, start, end, _ = frame
+        if role not in (walk.LIST, walk.TABLE) or False not in keep[start:end]:
+            continue
+        if True in keep[max(start - BRIDGE_REACH, 0) : start] and True in keep[end : end + BRIDGE_REACH]:
+            runs = layout.runs[layout.starts[start] : layout.starts[end]]
+            linked = sum([len(text.strip()) for text, _, url in runs if url])
+            is_prose = linked < MAX_BRIDGED_LINK_SHARE * sum(map(len, layout.texts[start:end]))
+            if (is_prose or role == walk.TABLE) and _is_unit(frame, layout.texts):
+                keep[start:end] = [True] * (end - start)
+
+
+def _is_unit(frame: Frame, texts: list[str]) -> bool:
+    role, _, start, end, inner = frame
+    if role == walk.LIST:
+        return end - start <= MAX_BLOCKS_PER_ITEM * _items(inner)
+    return role == walk.TABLE and bool(data_rows(frame, texts))
+
+
 def _complete(frames: list[Frame], texts: list[str], keep: list[bool]) -> None:
     """Tables and lists stay whole, and code and headings stay with the text around them."""
     for frame in frames:
@@ -102,10 +152,7 @@ def _complete(frames: list[Frame], texts: list[str], keep: list[bool]) -> None:
                 keep[start:end] = [True] * len(kept)
         elif True in kept:
             own = texts[start:end]
-            is_unit = (role == walk.LIST and len(kept) <= MAX_BLOCKS_PER_ITEM * _items(inner)) or (
-                role == walk.TABLE and data_rows(frame, texts)
-            )
-            if is_unit and kept_chars(own, kept) >= WHOLE_SHARE * sum(map(len, own)):
+            if kept_chars(own, kept) >= WHOLE_SHARE * sum(map(len, own)) and _is_unit(frame, texts):
                 keep[start:end] = [True] * len(kept)
             else:
                 _complete(inner, texts, keep)

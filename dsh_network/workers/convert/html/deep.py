@@ -19,14 +19,17 @@ _VOID = frozenset(b"area base br col embed hr img input link meta param source t
 _EMPTY_SHAPES = frozenset(b"path circle rect line polyline polygon ellipse use stop image mspace".split())
 _IMPLIED_END = frozenset(b"a p li dt dd tr td th option".split())
 _SCOPES = frozenset(b"ul ol dl table menu object button".split())
+# An inline element's end leaves the blocks inside it open.
+_INLINE = frozenset(b"a b i u s em strong font span small big code label".split())
+_BLOCKS = _SCOPES | frozenset(b"div section article aside nav header footer main blockquote center figure pre".split())
 
 
 def is_too_deep(source: bytes) -> bool:
     """By the tags alone, with the commonest of the parser's rules for missing end tags."""
     if len(source) < 3 * MAX_DEPTH:
         return False
-    sampled = sum([source.count(b"<", at, at + SAMPLE_BYTES) for at in range(0, len(source), SAMPLE_BYTES * SAMPLING)])
-    if 3 * sampled * SAMPLING < 2 * MAX_DEPTH or source.count(b"<") - source.count(b"</") <= MAX_DEPTH:
+    sample = b"".join([source[at : at + SAMPLE_BYTES] for at in range(0, len(source), SAMPLE_BYTES * SAMPLING)])
+    if 3 * _start_tags(sample) * SAMPLING < 2 * MAX_DEPTH or _start_tags(source) <= MAX_DEPTH:
         return False
     stack: list[bytes] = []
     opened: dict[bytes, int] = defaultdict(int)
@@ -36,10 +39,10 @@ def is_too_deep(source: bytes) -> bool:
             name = name[1:]
             if stack and stack[-1] == name:
                 opened[stack.pop()] -= 1
-            elif opened[name]:
+            elif opened[name] and (name not in _INLINE or _is_in_reach(stack, name)):
                 _close(stack, opened, name)
         elif name and name not in _VOID and name not in _EMPTY_SHAPES:
-            if name in _IMPLIED_END and opened[name] and _ends_sibling(stack, name):
+            if name in _IMPLIED_END and opened[name] and _is_in_reach(stack, name):
                 _close(stack, opened, name)
             stack.append(name)
             opened[name] += 1
@@ -49,6 +52,10 @@ def is_too_deep(source: bytes) -> bool:
     return False
 
 
+def _start_tags(source: bytes) -> int:
+    return source.count(b"<") - source.count(b"</")
+
+
 def _close(stack: list[bytes], opened: dict[bytes, int], name: bytes) -> None:
     inner = b""
     while inner != name:
@@ -56,8 +63,9 @@ def _close(stack: list[bytes], opened: dict[bytes, int], name: bytes) -> None:
         opened[inner] -= 1
 
 
-def _ends_sibling(stack: list[bytes], name: bytes) -> bool:
+def _is_in_reach(stack: list[bytes], name: bytes) -> bool:
+    limits = _BLOCKS if name in _INLINE else _SCOPES
     for outer in stack[: -IMPLIED_END_LEVELS - 1 : -1]:
-        if outer == name or outer in _SCOPES:
+        if outer == name or outer in limits:
             return outer == name
     return False

@@ -182,10 +182,9 @@ def _measures(tree: _Tree, kind: Array, length: Array, shares: Array, of_text: l
 
 
 def _text_measures(layout: Layout, title: str) -> tuple[Array, Array, list[Array]]:
-    """Lengths count UTF-8 bytes, by which a sentence is about as long in Chinese as in English."""
     texts = layout.texts
     count = len(texts)
-    length = _integers([len(text) if text.isascii() else len(text.encode()) for text in texts])
+    length = _integers(layout.sizes)
     starts = _integers(layout.starts)
     pieces, marks, _ = zip(*layout.runs, strict=True)
     run_length = _integers(list(map(len, map(str.strip, pieces)))) + 0.01

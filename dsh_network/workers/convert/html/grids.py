@@ -24,7 +24,7 @@ def data_rows(table: Frame, texts: list[str]) -> list[Frame]:
         return []
     if any(above[3] != below[2] for above, below in pairwise(rows)):
         return []
-    headed = any(cell[1].tag == "th" for cell in rows[0][4] + cells[:1])
+    headed = any(cell[1].tag == "th" or cell[1].attrs.get("role") == "columnheader" for cell in rows[0][4] + cells[:1])
     if not headed and (max(len(row[4]) for row in rows) < 2 or sum(cell[3] > cell[2] for cell in cells) < 2):
         return []
     allowance = HEADED_ALLOWANCE if headed else 1

@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from dsh_network.workers.convert.html.suspense import PART_ID
 from dsh_network.workers.convert.html.walk import Attributes
 from dsh_network.workers.convert.markdown import squeeze
 
@@ -20,20 +21,22 @@ _SHEET_TOKEN = re.compile(r"([^{}]*+)([{}]|$)")
 _SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z_][A-Za-z0-9_-]*")
 # A closed tab or accordion is folded, like <details>, not hidden: a reader opens it with a click.
 _FOLDED_ROLES = ("tabpanel", "region")
-_FOLDED = re.compile(r"accordion|faq|tab-?pane|tabs?[-_]+content|-collapse\b")
-# React streams finished content in hidden elements with such ids, and a script moves it into place.
-_STREAMED = re.compile(r"(?:\w*:)?S:[0-9a-f]+")
+_FOLDED = re.compile(
+    r"accordion|faq|expander|toggle[-_]+content|spoiler|tab-?pane|tabs?[-_]*content|\btab[-_]item|\bcollapse\b"
+)
 _TAG = re.compile(r"<style[^<]*+|<[^<>]*+>")
 
 
 def is_hidden(node: LexborNode, attributes: Attributes) -> bool:
     if "hidden" in attributes:
-        if attributes["hidden"] == "until-found" or _STREAMED.fullmatch(attributes.get("id") or ""):
+        if attributes["hidden"] == "until-found" or PART_ID.fullmatch(attributes.get("id") or ""):
             return False
     elif not ((style := attributes.get("style")) and _hides(style.lower(), node)):
         tag = node.tag
         return tag == "noscript" or (tag == "dialog" and "open" not in attributes)
-    return attributes.get("role") not in _FOLDED_ROLES and not _FOLDED.search(attributes.get("class") or "")
+    # A panel is labelled by the button that opens it.
+    role = attributes.get("role") or ("aria-labelledby" in attributes and node.tag == "div" and "region")
+    return role not in _FOLDED_ROLES and not _FOLDED.search(attributes.get("class") or "")
 
 
 def hidden_chars(node: LexborNode) -> int:

@@ -17,11 +17,12 @@ PROBE_CHARS = 24
 # An article is used if the page shows less than this share of its length.
 TEASER_SHARE = 0.5
 
+_WRAPPER = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>) ?(?:\*/)?")
 _TAG = re.compile(r"</(?:p|div|ul|ol|li|span|h[1-6]|b|strong|a)>|<br ?/?>", re.IGNORECASE)
 
 
 def unseen_text(sources: list[str], texts: list[str], chosen: int, from_html: Callable[[str], str]) -> list[str]:
-    """Markdown blocks. `texts` is all that the page shows, of which `chosen` characters are its main content."""
+    """Markdown blocks. `texts` is all that the page shows, of which `chosen` bytes are its main content."""
     subjects = [subject for source in sources for subject in _subjects(_parsed(source), MAX_LEVELS)]
     if not subjects:
         return []
@@ -30,7 +31,7 @@ def unseen_text(sources: list[str], texts: list[str], chosen: int, from_html: Ca
     for subject in subjects[:MAX_SUBJECTS]:
         article = subject.get("articleBody")
         body = html.unescape(article or subject["description"])
-        if chosen >= TEASER_SHARE * len(body) if article else _is_shown(body, shown):
+        if chosen >= TEASER_SHARE * len(body.encode()) if article else _is_shown(body, shown):
             continue
         name = subject.get("headline") or subject.get("name")
         if isinstance(name, str) and md.squeeze(name := html.unescape(name)) not in shown:
@@ -46,6 +47,7 @@ def unseen_text(sources: list[str], texts: list[str], chosen: int, from_html: Ca
 def _parsed(source: str) -> Any:
     if "articleBody" not in source and 'Product"' not in source and 'ProductGroup"' not in source:
         return None
+    source = _WRAPPER.sub("", source) if "<![CDATA[" in source else source.strip().removesuffix(";")
     try:
         return orjson.loads(source.replace("\n", " ").replace("\r", " ").replace("\t", " "))
     except orjson.JSONDecodeError:
@@ -74,6 +76,8 @@ def _is_shown(body: str, shown: str) -> bool:
 
 def _price(offers: Any, shown: str) -> str:
     offer = offers[0] if isinstance(offers, list) and offers else offers
-    if not isinstance(offer, dict) or not isinstance(price := offer.get("price"), str | int | float):
+    if not isinstance(offer, dict) or not isinstance(
+        price := offer.get("price", offer.get("lowPrice")), str | int | float
+    ):
         return ""
     return "" if str(price) in shown else md.paragraph(md.text(f"{price} {offer.get('priceCurrency') or ''}"))

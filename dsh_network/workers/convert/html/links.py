@@ -23,17 +23,9 @@ class Links:
         self._set_base(url)
         if base and (address := self.absolute(base)).startswith(_WEB):
             self._set_base(address)
-        labels: dict[str, str] = {}  # the first text that each address has
-        addresses: dict[str | None, str] = {None: ""}
-        for anchor in anchors:
-            href = anchor.attrs["href"]
-            if href in addresses:
-                url = addresses[href]
-            else:
-                url = addresses[href] = self.absolute(href or "")
-            if url not in labels and (label := anchor.text_lexbor().strip()):
-                labels[url] = label
-        self.by_href, self._labels = addresses, labels
+        self._anchors = anchors
+        self._hrefs = [anchor.attrs["href"] for anchor in anchors]
+        self.by_href = {href: "" if href is None else self.absolute(href) for href in set(self._hrefs)}
 
     def absolute(self, reference: str) -> str:
         """Empty if it cannot be resolved, or is nothing to follow, as a script is not."""
@@ -49,7 +41,10 @@ class Links:
 
     def listed(self, first: Iterable[str]) -> list[dict[str, str]]:
         """Each address that has a text, once: `first`, then the others in the page's order."""
-        labels = self._labels
+        labels: dict[str, str] = {}  # the first text that each address has
+        for anchor, url in zip(self._anchors, map(self.by_href.__getitem__, self._hrefs), strict=True):
+            if url not in labels and (label := anchor.text_lexbor().strip()):
+                labels[url] = label
         ordered = {url: labels[url] for url in first if url in labels} | labels
         return [{"text": squeeze(label), "url": url} for url, label in ordered.items() if url.startswith(_FOLLOWED)]
 

@@ -19,11 +19,12 @@ from dsh_network.workers.convert.html.walk import Layout  # noqa: E402
 from dsh_network.workers.convert.html.words import WORD_BITS, Array  # noqa: E402
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
-# A block that is more likely content than not is always kept.
-SURE_ODDS = 0.0
+# A block with these log-odds of being content is always kept.
+SURE_ODDS = 1.0
 # The network is surer than it should be: its log-odds are divided by this before they count as chances.
-TEMPERATURE = 2.5
-RECALL_WEIGHT = 0.8
+TEMPERATURE = 3.5
+# Below one, as the rules that follow the model add to what it keeps.
+RECALL_WEIGHT = 0.5
 
 
 class Model:

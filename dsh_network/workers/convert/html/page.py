@@ -1,11 +1,13 @@
 """A parsed page, and which of its elements are hidden or are the site's menus."""
 
 import re
+from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from dsh_network.workers.convert.html.hiding import apply_sheets, hidden_chars, is_hidden
 from dsh_network.workers.convert.html.links import Links
+from dsh_network.workers.convert.html.suspense import put_in_place
 from dsh_network.workers.convert.html.walk import Attributes, Layout, tag_id, walk
 from dsh_network.workers.convert.markdown import squeeze
 
@@ -14,13 +16,20 @@ MAX_TITLE_CHARS = 1000
 MAX_SCHEMA_CHARS = 6000
 
 _GATHERED = [tag_id(tag) for tag in ("a", "script", "style", "base")]
-_JSON_LD = "application/ld+json"
+# HTML has no empty form of these: the rest of the page would become their source.
+_EMPTY_IN_XHTML = re.compile(rb"<(script|style|title|textarea|iframe)\b([^<>]*+)(?<=/)>")
+_XHTML = re.compile(rb"<\?xml|/1999/xhtml")
+_XHTML_SIGN_BYTES = 500
+_REFRESH_TARGET = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 _SCHEMA_TYPE = re.compile(r'"@type": ?\[?"(\w+)')
 _MENU_ROLES = frozenset({"navigation", "contentinfo", "banner", "menu", "menubar", "dialog", "alertdialog"})
 _MENU_LIST = re.compile(r"(?:sub|mega|main|dropdown|header|footer|mobile)[-_]*menu|navbar-nav")
+_CONTROLS = 'button, a[onclick], a[href^="javascript:"]'
 # A footer in one of these is about the content, not about the site.
-_OWN_FOOTER = frozenset({"article", "blockquote", "figure"})
+_OWN_FOOTER = frozenset({"article", "blockquote", "figure", "main", "section"})
 _OWN_FOOTER_LEVELS = 4
+# An element that is searched and then entered is searched again with each one inside it, so this is done only so often.
+MAX_VAIN_SEARCHES = 200
 
 # Hidden text is read when it is nine tenths of a page that shows no more than this.
 MAX_PLACEHOLDER_CHARS = 2000
@@ -33,8 +42,11 @@ _LOADING = re.compile(r"loading|please wait|加载|載入|読み込|로딩", re.
 class Page:
     def __init__(self, source: bytes, url: str, *, show_hidden: int = 0) -> None:
         """Hidden elements that hold `show_hidden` characters or more count as visible, unless that is 0."""
-        self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=not show_hidden)
         self.source = source
+        if _XHTML.search(source, 0, _XHTML_SIGN_BYTES):
+            source = _EMPTY_IN_XHTML.sub(rb"<\1\2></\1>", source)
+        self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=not show_hidden)
+        put_in_place(self.tree)
         self.url = url
         self.show_hidden = show_hidden
         self.hidden: list[LexborNode] = []
@@ -44,15 +56,22 @@ class Page:
             found[node.tag_id].append(node)
         anchors, self.scripts, sheets, bases = found.values()
         apply_sheets(self.tree, sheets)
+        self.json_ld: list[str] = []
+        for node in self.scripts:
+            kind = (node.attrs.get("type") or "").lower() if node.first_child else ""
+            if kind.startswith("application/ld+json"):
+                self.json_ld.append(node.text_lexbor())
+            elif kind.startswith("math/tex"):
+                formula = self.tree.create_node("math")
+                formula.attrs["alttext"] = node.text_lexbor()
+                node.insert_before(formula)
         # Out of the tree, they cannot get into the text of a link or a listing.
         for node in self.scripts + sheets:
             node.decompose(False)
-        self.json_ld = [
-            node.text_lexbor() for node in self.scripts if node.first_child and _JSON_LD in node.attributes.values()
-        ]
         self.links = Links(anchors, url, bases[0].attrs.sget("href") if bases else "")
         self.title = self._title()
         self._keeps_menus = True
+        self._vain_searches = 0
 
     def layout(self, *, menus: bool) -> Layout:
         self._keeps_menus = menus
@@ -78,34 +97,72 @@ class Page:
         declared = [f"og{meta.attrs.sget('content') if meta else ''}", *[f"s{name.lower()}" for name in sorted(types)]]
         return " ".join([shape, *folders[:3], last if len(last) < 16 else "", *declared])
 
-    def menu_chars(self) -> int:
-        text = "".join([node.text_lexbor() for node in self.menus]).encode()
-        return len(text.translate(None, b" \t\n"))
+    def menus_hold(self, size: float) -> bool:
+        """Whether the menus that were set aside have this many bytes of text."""
+        sizes = (len(node.text_lexbor().encode().translate(None, b" \t\n")) for node in self.menus)
+        return any(total >= size for total in accumulate(sizes))
 
     def beside_menus(self, urls: list[str]) -> list[str]:
         anchors = self.tree.css(":is(nav, header, footer, aside) a[href]")
         in_menus = {self.links.by_href.get(anchor.attrs["href"]) for anchor in anchors}
         return [url for url in urls if url not in in_menus]
 
+    def listed_links(self, first: list[str]) -> list[dict[str, str]]:
+        """Takes hidden elements out of the tree, so that they are no part of a link's text."""
+        for node in self.hidden:
+            node.decompose(False)
+        return self.links.listed(first)
+
+    def elsewhere(self) -> list[str]:
+        """The addresses that the page shows in frames, or sends a browser on to."""
+        references = [node.attrs.sget("src") for node in self.tree.css("frame[src], iframe[src]")]
+        for meta in self.tree.css('meta[http-equiv="refresh" i]'):
+            references += _REFRESH_TARGET.findall(meta.attrs.sget("content"))
+        return list(dict.fromkeys(filter(None, map(self.links.absolute, filter(None, references)))))
+
     def description(self) -> str:
         meta = self.tree.css_first('meta[name="description" i], meta[property="og:description"]')
         return meta.attrs.sget("content") if meta else ""
 
     def _sets_aside(self, node: LexborNode, attributes: Attributes) -> bool:
-        if is_hidden(node, attributes) and not (self.show_hidden and hidden_chars(node) >= self.show_hidden):
+        tag = node.tag
+        if is_hidden(node, attributes) and not self._reveals(node, attributes):
             self.hidden.append(node)
             return True
-        tag = node.tag
         if (
             tag in ("nav", "footer")
             or attributes.get("role") in _MENU_ROLES
-            or (tag == "ul" and _MENU_LIST.search(attributes.get("class") or "") and node.css_first("a"))
+            or (tag == "ul" and _MENU_LIST.search(attributes.get("class") or ""))
         ):
-            if self._keeps_menus or not _is_menu(node):
+            if self._keeps_menus or not self._is_menu(node, attributes):
                 return False
             self.menus.append(node)
             return True
-        return attributes.get("class") == "katex-html"  # a formula's picture; its MathML stands beside it
+        return False
+
+    def _reveals(self, node: LexborNode, attributes: Attributes) -> bool:
+        """On the whole page, a pop-up is read too: it has an id to be opened by, and a control of its own."""
+        if self._vain_searches >= MAX_VAIN_SEARCHES:
+            return bool(self.show_hidden)
+        if self.show_hidden:
+            revealed = hidden_chars(node) >= self.show_hidden
+        else:
+            may_open = self._keeps_menus and node.tag == "div" and "id" in attributes
+            revealed = may_open and node.css_first(_CONTROLS) is not None
+        self._vain_searches += revealed
+        return revealed
+
+    def _is_menu(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Not if its end tag is missing, so that it holds the content too, nor if it is a list without links."""
+        tag = node.tag
+        if self._vain_searches >= MAX_VAIN_SEARCHES or (
+            tag == "footer" and "role" not in attributes and _is_inside(node, _OWN_FOOTER, _OWN_FOOTER_LEVELS)
+        ):
+            return False
+        if node.css_first("main, h1") or (tag == "ul" and "role" not in attributes and not node.css_first("a")):
+            self._vain_searches += 1
+            return False
+        return True
 
 
 def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
@@ -120,13 +177,6 @@ def cut(page: Page, *, menus: bool) -> tuple[Page, Layout]:
         return page, layout
     page = Page(page.source, page.url, show_hidden=max(sizes) // 50 + 1)
     return page, page.layout(menus=menus)
-
-
-def _is_menu(node: LexborNode) -> bool:
-    """Not if its end tag is missing, so that it holds the content too."""
-    if node.tag == "footer" and _is_inside(node, _OWN_FOOTER, _OWN_FOOTER_LEVELS):
-        return False
-    return node.css_first("main, h1") is None
 
 
 def _is_inside(node: LexborNode, tags: frozenset[str] | set[str], levels: int) -> bool:

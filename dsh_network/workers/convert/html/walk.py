@@ -1,5 +1,6 @@
 """One walk over the tree, which cuts a page into blocks of text and notes the elements around them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for s
     PICTURE,
     NEWLINE,
     FORMULA,
+    READING,
     DIVIDER,
     PRE,
     BLOCK,
@@ -39,7 +41,7 @@ LINK, CONTROL, TITLE, VERBATIM, IMAGE, BREAK, SEAM, RULE = (READY << shift for s
     TABLE,
     ROW,
     CELL,
-) = range(19)
+) = range(20)
 
 _TAGS = {
     (
@@ -51,13 +53,14 @@ _TAGS = {
     (PICTURE, 0): "img",
     (NEWLINE, 0): "br",
     (FORMULA, 0): "math",
+    (READING, 0): "rt",
     (DIVIDER, 0): "hr",
     (PRE, 0): "pre xmp listing plaintext",
     (INLINE, BOLD): "b strong",
     (INLINE, ITALIC): "i em",
     (INLINE, STRIKE): "s del strike",
     (INLINE, CODE): "code kbd samp tt",
-    (INLINE, SUP): "sup rt",
+    (INLINE, SUP): "sup",
     (INLINE, SUB): "sub",
     (INLINE, CONTROL): "button label",
     (BLOCK, 0): "address article aside body caption center details div dl fieldset figcaption figure "
@@ -72,6 +75,12 @@ _TAGS = {
     (ROW, 0): "tr",
     (CELL, 0): "td th",
 }
+# Tables that are made of other elements.
+_ARIA: dict[str | None, int] = {"table": TABLE, "grid": TABLE, "row": ROW}
+_ARIA |= dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), CELL)
+# Chinese and Japanese have no spaces between words, so a line end in their source is none.
+_UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
+_WRAPPED = re.compile(rf"\n(?<={_UNSPACED}\n)[ \t\n]*+(?={_UNSPACED})")
 _BLANK = LexborHTMLParser("text")
 
 
@@ -87,7 +96,7 @@ Run = tuple[str, int, str]  # text, marks, the link's address
 Frame = tuple[int, LexborNode, int, int, list[Any]]  # role, an element, start, end, the frames inside
 Attributes = dict[str, str | None]
 
-_BREAK_RUN: Run = ("\n", BREAK, "")
+BREAK_RUN: Run = ("\n", BREAK, "")
 _SEAM_RUN: Run = ("", SEAM, "")
 
 
@@ -98,6 +107,7 @@ class Layout:
     runs: list[Run]
     starts: list[int]
     texts: list[str]  # each block's plain text, on one line but not yet cleaned
+    sizes: list[int]  # in UTF-8, by which a sentence is about as long in Chinese, Japanese or Korean as in English
     # Four numbers for each element in which a block starts, inner before outer: start, end, tag id and name.
     boxes: list[int]
     names: list[str]  # what the author called elements: the class, then after a tab the id and the role or itemprop
@@ -164,20 +174,18 @@ def walk(root: LexborNode, urls: dict[str | None, str], sets_aside: Callable[[Le
         role, mark = meanings[tag] if tag in meanings else unknown  # noqa: SIM401 (faster than a call)
         if role >= BLOCK or role <= ANCHOR:
             child = node.first_child
-            if child is None and role < ROW:
+            if child is None and role < ROW and stack[-1][3] != ROW:
                 in_block = in_block and role < BLOCK
                 node = node.next
                 continue
             attributes = node.attributes
-            if (
-                "style" in attributes
-                or "role" in attributes
-                or "hidden" in attributes
-                or "aria-hidden" in attributes
-                or ASIDE <= role <= LIST
-            ) and sets_aside(node, attributes):
-                node = node.next
-                continue
+            if (attributes and ("style" in attributes or "role" in attributes or "hidden" in attributes)) or (
+                ASIDE <= role <= LIST
+            ):
+                if sets_aside(node, attributes):
+                    node = node.next
+                    continue
+                role = _ARIA.get(attributes.get("role"), role)
             if role >= BLOCK:
                 in_block = False
                 if role >= LIST:
@@ -204,7 +212,10 @@ def walk(root: LexborNode, urls: dict[str | None, str], sets_aside: Callable[[Le
         if role == NEWLINE:
             in_block = in_block and not _ends_in_break(runs)
             if in_block:
-                runs.append(_BREAK_RUN)
+                runs.append(BREAK_RUN)
+        elif role == READING:
+            if in_block and (reading := node.text().strip()):
+                runs.append((f"({reading})", marks, url))
         elif role >= DIVIDER:
             starts.append(len(runs))
             runs.append((code_text(node), VERBATIM, "") if role == PRE else ("", RULE, ""))
@@ -224,9 +235,16 @@ def walk(root: LexborNode, urls: dict[str | None, str], sets_aside: Callable[[Le
 
     starts.append(len(runs))
     pieces = [run[0] for run in runs]
-    texts = [(pieces[a] if b - a == 1 else "".join(pieces[a:b])).strip() for a, b in pairwise(starts)]
-    texts = [" ".join(text.split()) if "\n" in text or "  " in text else text for text in texts]
-    return Layout(runs, starts, texts, boxes, list(names), frames, images)
+    joined = [pieces[a] if b - a == 1 else "".join(pieces[a:b]) for a, b in pairwise(starts)]
+    texts = [
+        " ".join(unwrapped(text).split()) if "\n" in text or "  " in text else text for text in map(str.strip, joined)
+    ]
+    sizes = [len(text) if text.isascii() else len(text.encode()) for text in texts]
+    return Layout(runs, starts, texts, sizes, boxes, list(names), frames, images)
+
+
+def unwrapped(text: str) -> str:
+    return text if text.isascii() else _WRAPPED.sub("", text)
 
 
 def _is_ornament(image: Attributes) -> bool:
@@ -236,4 +254,4 @@ def _is_ornament(image: Attributes) -> bool:
 
 def _ends_in_break(runs: list[Run]) -> bool:
     """Two breaks in a row part paragraphs."""
-    return runs[-1] is _BREAK_RUN or (runs[-1][0].isspace() and runs[-2:-1] == [_BREAK_RUN])
+    return runs[-1] is BREAK_RUN or (runs[-1][0].isspace() and runs[-2:-1] == [BREAK_RUN])

@@ -1,7 +1,7 @@
 """Markdown for the blocks of a page that are kept."""
 
 import re
-from itertools import accumulate, compress
+from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
@@ -53,9 +53,17 @@ class Writer:
         return written
 
     def _add_paragraphs(self, written: list[str], start: int, end: int) -> None:
-        for block in compress(range(start, end), self._keep[start:end]):
-            if text := self._inline(block):
-                written.append(md.paragraph(text))
+        for block in range(start, end):
+            if self._keep[block] and (text := self._inline(block)):
+                written.append((text[0] == "`" and self._listing(block)) or md.paragraph(text))
+
+    def _listing(self, block: int) -> str:
+        """Several lines of code that stand alone are a listing, though no <pre> is around them."""
+        runs = self._layout.runs[self._layout.starts[block] : self._layout.starts[block + 1]]
+        if any(url or (text.strip() and not marks & md.CODE) for text, marks, url in runs):
+            return ""
+        code = "".join([run[0] for run in runs]).replace("\n\n", "\n", runs.count(walk.BREAK_RUN))
+        return md.fence(code) if "\n" in code.strip() else ""
 
     def _add_frame(self, written: list[str], frame: Frame, depth: int) -> None:
         role, node, start, end, inner = frame
@@ -124,6 +132,8 @@ class Writer:
     def _cell(self, cell: Frame) -> str | md.Cell:
         _, node, start, end, inner = cell
         text = self._line(start, end, gap="; " if inner and inner[0][0] == walk.LIST else " ")
+        if start == end and (icon := node.css_first("[aria-label], [title], svg > title")):  # such as a tick
+            text = md.text(icon.attrs.get("aria-label") or icon.attrs.get("title") or icon.text())
         colspan, rowspan = spans(node)
         if rowspan > 1:
             rowspan = _rows_left(node, rowspan)
@@ -142,10 +152,11 @@ class Writer:
     def _inline(self, block: int, adding: int = 0, without: int = 0) -> str:
         layout = self._layout
         marks, shown, url = adding, 0, ""
-        for run in layout.runs[layout.starts[block] : layout.starts[block + 1]]:
-            marks |= run[1]
-            if run[1] != walk.SEAM and not run[0].isspace():
-                shown, url = shown + 1, run[2]
+        for piece, mark, address in layout.runs[layout.starts[block] : layout.starts[block + 1]]:
+            marks |= mark
+            if mark != walk.SEAM and not piece.isspace():
+                shown += 1
+                url = address
         marks &= _NOT_PLAIN & ~without & ~(walk.SEAM if shown == 1 else 0)
         if not marks or (marks == walk.LINK and shown == 1 and url):
             text = layout.texts[block]
@@ -169,7 +180,7 @@ class Writer:
             style = marks & styles | adding
             if marks < walk.VERBATIM:
                 if "\n" in text:
-                    text = text.replace("\n", " ")
+                    text = walk.unwrapped(text).replace("\n", " ")
                 if url and "#" in url and text.strip(" \u200b") in _PERMALINK_SIGNS and not text.isspace():
                     continue
             elif marks & walk.SEAM:
@@ -181,7 +192,7 @@ class Writer:
                 style = md.CODE
             if not text:
                 continue
-            if at_seam and runs and _is_word_seam(runs[-1], text, style, url):
+            if at_seam and runs and (marks & walk.CONTROL or _is_word_seam(runs[-1], text, style, url)):
                 runs.append((" ", style & runs[-1][1] & ~md.READY, url if url == runs[-1][2] else ""))
             at_seam = False
             runs.append((text, style, url))
@@ -192,6 +203,9 @@ class Writer:
     def _image(self, attributes: Attributes) -> str:
         alt = attributes.get("alt") or ""
         source = next(filter(None, map(attributes.get, _LAZY_SOURCES)), "")
+        if not source or source.startswith("data:"):
+            choices = attributes.get("data-srcset") or attributes.get("srcset") or ""
+            source = choices.strip().partition(" ")[0].rstrip(",")
         if source and not source.startswith("data:"):
             return md.image(alt, self._links.absolute(source))
         # It has no address, yet its description should not read as the page's own text.
