@@ -196,11 +196,8 @@ def test_the_lenient_parser_agrees_with_the_strict_one(content):
 @pytest.mark.parametrize("folder", ["feeds", "charsets"])
 def test_corpus(folder):
     for case in json.loads((CORPUS / folder / "expect.json").read_bytes()):
-        # This page's strings all stand in `display:none` elements, which only the source shows.
-        format = "raw" if case["file"] == "chardet-euc-kr.html" else "page"
-        text = convert(
-            (CORPUS / folder / case["file"]).read_bytes(), case["contentType"], format, for_view=True
-        ).content
+        body = (CORPUS / folder / case["file"]).read_bytes()
+        text = convert(body, case["contentType"], "page", for_view=True).content
         flat = " ".join(text.split())
         assert [each for each in case["mustInclude"] if each not in flat] == [], case["file"]
         if "items" in case:
