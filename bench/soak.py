@@ -126,14 +126,14 @@ def soak(seconds: float, seed: int) -> bool:
     with tempfile.TemporaryDirectory() as workspace, running_origin() as origin, running_server(**settings) as server:
         callers = Callers(server, origin.url, workspace)
         origin.route("/page", lambda each: each.reply(article(token_of(each), 100)))
-        origin.route("/large", lambda each: each.reply(article(token_of(each), 22_000)))
+        origin.route("/large", lambda each: each.reply(article(token_of(each), 40_000)))
         origin.route("/long", lambda each: each.reply("the tide turns\n" * 6000 + token_of(each), content_type=TEXT))
         origin.routes |= {"/slow": answer_slowly, "/echo": callers.echo, "/search": answer_search}
         weights: dict[Callable[[str], bool], float] = {
             callers.page: 40,
             callers.cached_page: 20,
             callers.long_page: 5,
-            callers.large_page: 0.2,
+            callers.large_page: 0.1,
             callers.post: 10,
             callers.download: 5,
             callers.search: 5,

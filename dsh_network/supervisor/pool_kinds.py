@@ -17,7 +17,7 @@ CANCEL_SECONDS = 5
 
 # Small jobs wait in a worker's pipe, so that it never idles between two of them.
 QUEUED_JOBS = 8
-QUEUED_BYTES = 600_000
+QUEUED_BYTES = 2_000_000
 # A longer job holds up no other, and is killed if nobody waits for it. A shorter one costs less than a restart.
 SLOW_SECONDS = 0.25
 # A worker that has been on one job this long no longer counts towards the pool's size, so a spare may start.

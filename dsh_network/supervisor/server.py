@@ -1,7 +1,6 @@
 """The supervisor's life: listen, say so, serve, and end."""
 
 import contextlib
-import gc
 import os
 import signal
 import threading
@@ -21,8 +20,6 @@ WARM_WORKERS = 2
 CALLERS_SHARE = 0.75
 DRAIN_POLL_SECONDS = 0.01
 LAST_REPLY_SECONDS = 1
-# Calls make many short-lived objects and few cycles, so collecting at the default pace is wasted work.
-GC_THRESHOLD = 50_000
 
 
 async def serve(settings: ServerSettings, port_number: int) -> None:
@@ -37,8 +34,7 @@ async def serve(settings: ServerSettings, port_number: int) -> None:
             services.log.write("ready", port=port_number, pid=os.getpid())
             services.fetch.warm(WARM_WORKERS)
             services.pages.warm(WARM_WORKERS)
-            gc.freeze()
-            gc.set_threshold(GC_THRESHOLD)
+            system.favour_throughput()
             nursery.start_soon(port.run)
             if system.is_pipe(0):
                 _when_stdin_closes(stop)

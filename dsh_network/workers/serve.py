@@ -1,6 +1,5 @@
 """The two loops that a worker can run. Each ends when the supervisor closes its pipe."""
 
-import gc
 import os
 import sys
 from collections.abc import Awaitable, Callable
@@ -12,8 +11,6 @@ from dsh_network.protocol.errors import as_network_error
 from dsh_network.runtime import system
 
 READ_BYTES = 1 << 18
-# Jobs make many short-lived objects and few cycles, so collecting at the default pace is wasted work.
-GC_THRESHOLD = 50_000
 
 Pipes = tuple[IO[bytes], IO[bytes]]
 Ask = Callable[[Any], Awaitable[Any]]
@@ -34,7 +31,7 @@ def serve_one_at_a_time(pipes: Pipes, handle: Callable[[Any], object]) -> None:
     """For work that holds the CPU. A job cannot be cancelled: the supervisor kills the worker instead."""
     incoming, outgoing = pipes
     decoder = framing.Decoder()
-    _calm_collector()
+    system.favour_throughput()
     _write(outgoing, framing.READY)
     while chunk := incoming.read(READ_BYTES):
         frames = decoder.feed(chunk)
@@ -59,16 +56,11 @@ def serve_many_at_once(pipes: Pipes, open_handler: Callable[[Ask], AbstractAsync
         incoming, outgoing = map(system.pipe_stream, pipes)
         link = Link(incoming, outgoing, lambda message: handle(message))
         async with open_handler(link.ask) as handle:
-            _calm_collector()
+            system.favour_throughput()
             await outgoing.send_all(framing.READY)
             await link.run()
 
     trio.run(serve)
-
-
-def _calm_collector() -> None:
-    gc.freeze()
-    gc.set_threshold(GC_THRESHOLD)
 
 
 def _write(pipe: IO[bytes], frame: bytes) -> None:

@@ -17,7 +17,7 @@ from dsh_network.supervisor.pool import HEAVY
 from dsh_network.supervisor.pool_kinds import Recalled
 
 # A larger text takes long enough to convert that pages should not wait behind it.
-LARGE_BODY_BYTES = 2_000_000
+LARGE_BODY_BYTES = 4_000_000
 # A request is sent only if the queue for conversion would take under this share of the call's remaining time.
 QUEUE_SHARE = 0.5
 LAST_MOMENT_SECONDS = 0.02
