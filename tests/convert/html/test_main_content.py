@@ -199,3 +199,12 @@ def test_real_pages_keep_their_quality_and_hold_no_raw_html():
         assert not reread(text).css("div, span, script, iframe"), record["id"]
         scored.append((record, score(text, record["text"])))
     assert summary(scored)["with a main text"]["f1"] >= 0.87
+
+
+@pytest.mark.parametrize("text", [sentence, chinese])
+@pytest.mark.parametrize("section", ["{}", "<section>{}</section>"])
+def test_references_that_end_the_text_are_kept(text, section):
+    links = "<h2>参见</h2><ul>" + each("<li><a href=/{n}>河{mark}</a>", 5) + "</ul>"
+    notes = "<h2>注释</h2><ol class=references>" + each("<li><a href=/r{n}>报告{mark}</a>", 4) + "</ol>"
+    content = each("<p>{text}</p>", 8, text) + section.format(links) + section.format(notes)
+    assert main(in_template(content)).count("mark") == 9

@@ -5,6 +5,8 @@ from collections import Counter
 from itertools import compress
 from typing import Protocol
 
+from selectolax.lexbor import LexborNode
+
 from dsh_network.workers.convert.html import walk
 from dsh_network.workers.convert.html.grids import data_rows
 from dsh_network.workers.convert.html.page import Page
@@ -33,7 +35,11 @@ TITLE_MATCH_CHARS = 7
 # A product's price is a short block, at most this many after the heading.
 PRICE_REACH = 10
 MAX_PRICE_CHARS = 80
+# A list or table goes on from the text if a paragraph or the like is among this many nodes before it.
+SIBLING_REACH = 6
 
+_PROSE = ("p", "ul", "ol", "dl", "pre", "table", "blockquote")
+_SITE_LIST = re.compile("nav|menu|share|social|tag|categor|related|pag|crumb|meta|comment|post|link", re.IGNORECASE)
 _H1 = walk.tag_id("h1")
 _GAP = re.compile(b"\1(\0{1,%d})(?=\1)" % MAX_WIDE_GAP)
 _PRICE = re.compile(r"[$€£¥￥₹₩] ?[0-9]|[0-9] ?[€元円원]")
@@ -60,6 +66,7 @@ def choose(page: Page, layout: Layout, model: Chooser | None = None) -> list[boo
     _drop_repeats(texts, keep)
     _keep_subject(layout, page.title, keep)
     _bridge(layout, keep)
+    _run_on(layout, keep)
     _complete(layout.frames, texts, keep)
     return keep
 
@@ -129,6 +136,36 @@ def _bridge(layout: Layout, keep: list[bool]) -> None:
             is_prose = linked < MAX_BRIDGED_LINK_SHARE * sum(map(len, layout.texts[start:end]))
             if (is_prose or role == walk.TABLE) and _is_unit(frame, layout.texts):
                 keep[start:end] = [True] * (end - start)
+
+
+def _run_on(layout: Layout, keep: list[bool]) -> None:
+    """References and further reading look like menus, but go on from chosen text as a sibling of its paragraphs."""
+    heading_start = heading_end = 0
+    for frame in layout.frames:
+        role, node, start, end, _ = frame
+        if role == walk.HEADING:
+            heading_start, heading_end = heading_start if heading_end == start else start, end
+        elif role in (walk.LIST, walk.TABLE) and False in keep[start:end]:
+            first = heading_start if heading_end == start else start
+            if first and keep[first - 1] and _is_among_prose(node) and _is_unit(frame, layout.texts):
+                keep[first:end] = [True] * (end - first)
+
+
+def _is_among_prose(element: LexborNode) -> bool:
+    if _is_site_list(element):
+        return False
+    node = element.prev
+    for _ in range(SIBLING_REACH):
+        if node is None:
+            return element.parent is not None and element.parent.tag == "section" and not _is_site_list(element.parent)
+        if node.tag in _PROSE:
+            return True
+        node = node.prev
+    return False
+
+
+def _is_site_list(element: LexborNode) -> bool:
+    return bool(_SITE_LIST.search(element.attrs.get("class") or ""))
 
 
 def _is_unit(frame: Frame, texts: list[str]) -> bool:
