@@ -36,26 +36,26 @@ _call_ids = itertools.count(1)
 
 async def dispatch(services: Services, call: Call, settings: CallSettings) -> tuple[Entry, int]:
     """The call's entry, whatever happens, and the milliseconds that it took."""
-    module, kind = VERBS[call.verb]
-    timeout_ms = argv.timeout_ms(call, settings)
-    job = Job(call, settings, services, trio.current_time() + timeout_ms / 1000)
     began = time.monotonic()
     entry = None
     try:
-        run = _job_function(module)
         # A slice waits for no worker and costs no more than its refusal would, so it needs no limit and no deadline.
-        entry = await (run(job) if call.is_slice else _run_within_limits(run, job, timeout_ms))
+        if not call.is_slice and (cause := _overload(services)):
+            entry = _refusal(call.verb, call.dest, cause)
+        else:
+            timeout_ms = argv.timeout_ms(call, settings)
+            job = Job(call, settings, services, trio.current_time() + timeout_ms / 1000)
+            run = _job_function(call.verb)
+            entry = await (run(job) if call.is_slice else _run_until_deadline(run, job, timeout_ms))
     except Exception as error:
-        extra = {"dest": call.dest} if call.verb == "download" else {}
-        entry = envelope.failure(kind, as_network_error(error), **extra)
+        entry = _failure(call.verb, call.dest, as_network_error(error))
     finally:
         seconds = time.monotonic() - began
         _record(services, call, entry, seconds)
     return entry, round(seconds * 1000)
 
 
-async def _run_within_limits(run: JobFunction, job: Job, timeout_ms: int) -> Entry:
-    _admit(job.services)
+async def _run_until_deadline(run: JobFunction, job: Job, timeout_ms: int) -> Entry:
     job.services.calls.add(scope := trio.CancelScope(deadline=job.deadline))
     try:
         with scope:
@@ -66,19 +66,30 @@ async def _run_within_limits(run: JobFunction, job: Job, timeout_ms: int) -> Ent
 
 
 @functools.cache
-def _job_function(module: str) -> JobFunction:
-    function: JobFunction = importlib.import_module(f"{__package__}.jobs.{module}").run
+def _job_function(verb: str) -> JobFunction:
+    function: JobFunction = importlib.import_module(f"{__package__}.jobs.{VERBS[verb][0]}").run
     return function
 
 
-def _admit(services: Services) -> None:
+def _overload(services: Services) -> str | None:
     limits = services.settings
     if services.is_draining:
-        raise overloaded("the server is shutting down")
+        return "the server is shutting down"
     if len(services.calls) >= limits.max_jobs:
-        raise overloaded(f"{limits.max_jobs} calls are in flight")
+        return f"{limits.max_jobs} calls are in flight"
     if services.bytes_in_flight > limits.max_bytes_in_flight:
-        raise overloaded(f"over {limits.max_bytes_in_flight} bytes are in flight")
+        return f"over {limits.max_bytes_in_flight} bytes are in flight"
+    return None
+
+
+@functools.cache
+def _refusal(verb: str, dest: str, cause: str) -> Entry:
+    """Made once: under overload, each refusal takes its CPU from the calls that were admitted."""
+    return _failure(verb, dest, overloaded(cause))
+
+
+def _failure(verb: str, dest: str, error: NetworkError) -> Entry:
+    return envelope.failure(VERBS[verb][1], error, **({"dest": dest} if verb == "download" else {}))
 
 
 def _timed_out(call: Call, timeout_ms: int) -> NetworkError:
@@ -96,7 +107,9 @@ def _record(services: Services, call: Call, entry: Entry | None, seconds: float)
     outcome = entry.outcome if entry else "cancelled"
     past = PastCall(next(_call_ids), time.time(), call.verb, call.url, outcome, seconds)
     services.metrics.add_call(past)
-    if outcome != "ok" or services.settings.log == "all":
+    if services.settings.log == "all" or (
+        outcome != "ok" and (outcome != "overloaded" or services.log.is_due(outcome))
+    ):
         # Other messages may quote a URL; that of a fault of ours holds only its place in the code.
         fault = {"error": entry.fields()["summary"]} if entry and outcome == "internal" else {}
         facts = {"verb": call.verb, "host": host_of(call.url), "outcome": outcome, "elapsedMs": round(seconds * 1000)}

@@ -11,15 +11,23 @@ import orjson
 # Past this many unwritten lines, new ones are dropped and counted.
 BACKLOG_LINES = 10_000
 FLUSH_SECONDS = 0.2
+FLOOD_SECONDS = 1
 
 
 class Log:
     def __init__(self, enabled: bool) -> None:
         self.dropped = 0
+        self._due: dict[str, float] = {}
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._writer = threading.Thread(target=self._drain, daemon=True) if enabled else None
         if self._writer:
             self._writer.start()
+
+    def is_due(self, topic: str) -> bool:
+        """True once in FLOOD_SECONDS, for what may happen thousands of times in that time."""
+        if is_due := (now := time.monotonic()) >= self._due.get(topic, 0):
+            self._due[topic] = now + FLOOD_SECONDS
+        return is_due
 
     def write(self, event: str, **fields: object) -> None:
         """Callers give no secret, path or query string."""

@@ -17,6 +17,8 @@ LOOPBACK = "127.0.0.1"
 BACKLOG = 4096
 # One sweep over the busy callers costs less than a watching task for every call.
 SWEEP_SECONDS = 0.1
+# More busy callers are swept less often, so that sweeping never takes over a hundredth of a core.
+CALLERS_A_SWEEP = 300
 # For the rest of a request, or for room to write. An idle connection has no limit.
 STALL_SECONDS = 30
 LINGER_SECONDS = 2
@@ -86,7 +88,7 @@ class Port:
 
     async def _sweep(self) -> None:
         while True:
-            await trio.sleep(SWEEP_SECONDS)
+            await trio.sleep(SWEEP_SECONDS * max(1, len(self._busy) / CALLERS_A_SWEEP))
             now = time.monotonic()
             self._arriving_bytes = sum(connection.reader.held_bytes for connection in self._busy)
             for connection in self._busy:

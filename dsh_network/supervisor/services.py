@@ -10,7 +10,7 @@ from dsh_network.cache_actor.actor import Cache
 from dsh_network.protocol.messages.fetch import Pause, Progress, Spooled
 from dsh_network.protocol.messages.proof import ExpectSolve, Solve
 from dsh_network.protocol.settings import ServerSettings
-from dsh_network.runtime import system
+from dsh_network.runtime import blobs, system
 from dsh_network.runtime.rundir import RunDirectory, open_run_directory
 from dsh_network.supervisor import watchdog
 from dsh_network.supervisor.logs import Log
@@ -23,6 +23,7 @@ WORKERS = "dsh_network.workers."
 # A cookie lasts a month, so solvers are rarely needed twice. Document readers hold large libraries.
 SOLVER_IDLE_SECONDS = 5
 DOCUMENT_IDLE_SECONDS = 300
+DELETE_SECONDS = 0.1
 
 
 class Services:
@@ -35,6 +36,7 @@ class Services:
         self.bytes_in_flight = 0
         self.spools: dict[str, int] = {}  # of the requests in flight, with their share of those bytes
         self.is_draining = False
+        self.spent_files: list[str] = []  # deleting one that has reached the disk can take milliseconds
         self.log = log = Log(enabled=is_server and settings.log != "off")
         self.metrics = Metrics()
         self.cache = Cache(settings.cache_bytes, settings.cache_disk_bytes, run.new_path)
@@ -83,6 +85,17 @@ class Services:
         return await solve(self.solvers, request)
 
 
+async def _delete_spent(files: list[str]) -> None:
+    def delete() -> None:
+        for _ in range(len(files)):
+            blobs.discard(files.pop())
+
+    while True:
+        await trio.sleep(DELETE_SECONDS)
+        if files:
+            await trio.to_thread.run_sync(delete)
+
+
 @contextlib.asynccontextmanager
 async def open_services(settings: ServerSettings, is_server: bool) -> AsyncIterator[Services]:
     """Workers start when first needed. Leaving the block ends them all and clears the run directory."""
@@ -91,6 +104,7 @@ async def open_services(settings: ServerSettings, is_server: bool) -> AsyncItera
             services = Services(nursery, settings, run, is_server)
             nursery.start_soon(services.cache.run)
             nursery.start_soon(watchdog.watch, services.pools, run)
+            nursery.start_soon(_delete_spent, services.spent_files)
             yield services
             nursery.cancel_scope.cancel()
         services.log.close()

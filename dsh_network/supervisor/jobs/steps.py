@@ -11,7 +11,6 @@ from dsh_network.protocol.errors import NetworkError
 from dsh_network.protocol.messages.convert import Convert, Converted
 from dsh_network.protocol.messages.fetch import Download, Request, Response
 from dsh_network.protocol.urls import Url
-from dsh_network.runtime import blobs
 from dsh_network.supervisor.job import Job
 from dsh_network.supervisor.pool import HEAVY
 from dsh_network.supervisor.pool_kinds import Recalled
@@ -56,7 +55,7 @@ def _seconds_left() -> float:
 
 
 async def convert(job: Job, response: Response) -> Converted:
-    """Have a convert worker read the body. Its file is gone afterwards."""
+    """Have a convert worker read the body. Its file is deleted afterwards."""
     services, call = job.services, job.call
     schema = call.json_schema if call.verb == "http" else None  # its patterns can take any time
     is_slow = response.kind == "document" or response.size > LARGE_BODY_BYTES or schema is not None
@@ -89,7 +88,8 @@ async def convert(job: Job, response: Response) -> Converted:
             return converted
     finally:
         services.bytes_in_flight -= response.size
-        blobs.discard(response.body)
+        if isinstance(response.body, str):
+            services.spent_files.append(response.body)
 
 
 def keep_long_text(job: Job, converted: Converted) -> dict[str, Any]:
