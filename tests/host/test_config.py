@@ -334,3 +334,10 @@ def test_the_command_names_a_misspelt_option_and_shows_no_password(write_config)
 def test_the_command_refuses(config_file, argv, cause):
     result = cli(*argv)
     assert (result.returncode, cause in result.stderr, config_file.exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("password", ["hush", "80/hush", "hush/hush", "hush?hush"])
+def test_the_model_sees_no_part_of_an_endpoints_password(tmp_path, monkeypatch, password):
+    monkeypatch.setenv("DSH_NETWORK_SEARXNG_URL", f"http://me:{password}@searx.example/base")
+    view = ConfigStore(tmp_path / "config.json").current().model_view()
+    assert view["searchEngineConfigs"]["searxng"]["endpoint"] == "http://searx.example/base"

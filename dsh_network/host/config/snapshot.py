@@ -14,7 +14,7 @@ from dsh_network.protocol.engines.options import check
 from dsh_network.protocol.settings import CallSettings
 
 _HIDDEN_FROM_MODEL = ("allowConfigEdit", "downloadTool")
-_CREDENTIALS_IN_URL = re.compile(r"(?<=://)[^/]*@|[?#].*")
+_CREDENTIALS_IN_URL = re.compile(r"(?<=://).*@|[?#].*")
 
 
 class Config:
